@@ -1,0 +1,45 @@
+#!/usr/bin/env bash
+set -euo pipefail
+
+usage() {
+  cat <<'EOF'
+Usage: dev-support/benchmark.sh [NAME...]
+
+Measures our jar beside the stock one, and prints Markdown tables. Without a name, runs all.
+docs/benchmarks.md has the methods.
+
+  progress   The time and allocation of one getProgress() call, with JMH.
+  designs    Balance and progress error on each key design. Also writes target/designs.svg.
+  jobs       Job times on skewed tables and on an even one.
+  scale      The time to plan 10,000 and 100,000 mocked regions, in a 512 MB heap.
+EOF
+}
+
+(($#)) || set -- progress designs jobs scale
+for name; do
+  case $name in
+    progress | designs | jobs | scale) ;;
+    --help | -h)
+      usage
+      exit
+      ;;
+    *)
+      echo "benchmark.sh: there is no benchmark '$name'. See --help." >&2
+      exit 2
+      ;;
+  esac
+done
+
+# shellcheck source=dev-support/launch.sh
+source "$(dirname "${BASH_SOURCE[0]}")/launch.sh"
+for name; do
+  case $name in
+    progress) launch org.openjdk.jmh.Main -prof gc ProgressBenchmark ;;
+    designs)
+      mkdir -p "$root/target"
+      launch -Xmx4g dev.scanseries.benchmark.DesignBenchmark "$root/target/designs.svg"
+      ;;
+    jobs) launch -Xmx4g dev.scanseries.benchmark.JobBenchmark ;;
+    scale) launch -Xmx512m dev.scanseries.benchmark.ScaleBenchmark ;;
+  esac
+done
