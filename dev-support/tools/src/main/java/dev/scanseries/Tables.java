@@ -14,20 +14,34 @@
 package dev.scanseries;
 
 import java.io.IOException;
+import java.io.PrintStream;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.TreeSet;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.Collectors;
+import org.apache.commons.io.output.NullPrintStream;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
 import org.apache.hadoop.hbase.mapreduce.SharedCluster;
 
-/** Loads the tables of the demo and the benchmarks. */
+/** Starts the cluster and loads the tables of the demo and the benchmarks. */
 public final class Tables {
   private static final double LARGE_SHARE = 0.7;
 
   private Tables() {
+  }
+
+  /** Starts the cluster, without the line that HDFS prints when it formats itself. */
+  public static SharedCluster start(SharedCluster cluster) throws Exception {
+    PrintStream out = System.out;
+    System.setOut(NullPrintStream.INSTANCE);
+    try {
+      cluster.before();
+    } finally {
+      System.setOut(out);
+    }
+    return cluster;
   }
 
   /** Returns the boundaries of regions with equal numbers of rows. */

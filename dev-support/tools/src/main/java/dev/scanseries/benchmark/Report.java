@@ -13,6 +13,7 @@
  */
 package dev.scanseries.benchmark;
 
+import dev.scanseries.Tables;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -81,9 +82,8 @@ final class Report {
   /** Runs a benchmark, and ends the JVM with the cluster still in it. */
   static void runAndHalt(OnCluster benchmark) {
     try {
-      SharedCluster cluster = new SharedCluster().with(HConstants.REGION_SERVER_HANDLER_COUNT, 30);
-      cluster.before();
-      benchmark.run(cluster);
+      benchmark
+        .run(Tables.start(new SharedCluster().with(HConstants.REGION_SERVER_HANDLER_COUNT, 30)));
       Runtime.getRuntime().halt(0);
     } catch (Exception | AssertionError e) {
       System.err.print(ExceptionUtils.getStackTrace(e));

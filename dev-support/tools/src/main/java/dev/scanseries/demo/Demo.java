@@ -97,8 +97,7 @@ public final class Demo {
 
   private boolean run() throws Exception {
     System.out.println("Starting HBase on loopback.");
-    SharedCluster cluster = new SharedCluster();
-    cluster.before();
+    SharedCluster cluster = Tables.start(new SharedCluster());
     List<byte[]> boundaries = options.skewed
       ? Tables.skewed(options.keys, SKEWED_REGIONS, SKEWED_REGIONS / 2)
       : Tables.even(options.keys, REGIONS);

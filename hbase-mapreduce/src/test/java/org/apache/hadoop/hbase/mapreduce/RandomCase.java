@@ -40,10 +40,11 @@ import org.apache.hadoop.hbase.util.Bytes;
 /** A random scan of a table through a random format, planner and set of faults. */
 final class RandomCase {
   final Scan scan = new Scan();
+  final RandomTable table;
   final ScanJob job;
 
   private final Random random;
-  private final RandomTable table;
+
   private final Format format;
   private final Map<String, Object> settings = new TreeMap<>();
 

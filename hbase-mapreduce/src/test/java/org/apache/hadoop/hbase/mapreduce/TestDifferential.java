@@ -16,6 +16,7 @@ package org.apache.hadoop.hbase.mapreduce;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
 
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -25,6 +26,7 @@ import java.util.SplittableRandom;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.hadoop.hbase.HBaseClassTestRule;
+import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.testclassification.LargeTests;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
@@ -46,7 +48,8 @@ public class TestDifferential {
     HBaseClassTestRule.forClass(TestDifferential.class);
 
   @ClassRule
-  public static final SharedCluster CLUSTER = new SharedCluster();
+  public static final SharedCluster CLUSTER =
+    new SharedCluster().with(HConstants.HBASE_CLIENT_RETRIES_NUMBER, 5);
 
   private static final int TABLES = 20;
 
@@ -72,32 +75,39 @@ public class TestDifferential {
         POOL.put(number,
           new RandomTable(CLUSTER, new Random(new SplittableRandom(number).nextLong())));
       }
-      RandomTable table = POOL.get(number);
-      RandomCase each = new RandomCase(CLUSTER, table, random);
-      List<Result> expected = CLUSTER.scan(table.name, each.scan);
-      List<List<Result>> splits = new ArrayList<>();
-      for (ScanJob.Split split : each.job.splits()) {
-        assertTrue(each.toString(), split.length > 0);
-        splits.add(read(each, split));
-      }
-      List<Result> actual = ScanJob.inScanOrder(splits, each.scan);
-      assertEquals(each.toString(), ScanJob.cellsOf(expected), ScanJob.cellsOf(actual));
-      if (each.scan.getBatch() < 0 && !each.scan.getAllowPartialResults()) {
-        assertEquals(each.toString(), ScanJob.rowsOf(expected), ScanJob.rowsOf(actual));
+      RandomCase each = new RandomCase(CLUSTER, POOL.get(number), random);
+      try {
+        compare(each);
+      } catch (IOException | AssertionError e) {
+        throw new AssertionError(each + ": " + e.getMessage(), e);
       }
     });
   }
 
-  private static List<Result> read(RandomCase each, ScanJob.Split split) throws Exception {
+  private static void compare(RandomCase each) throws Exception {
+    List<Result> expected = CLUSTER.scan(each.table.name, each.scan);
+    List<List<Result>> splits = new ArrayList<>();
+    for (ScanJob.Split split : each.job.splits()) {
+      assertTrue("length", split.length > 0);
+      splits.add(read(each.job, split));
+    }
+    List<Result> actual = ScanJob.inScanOrder(splits, each.scan);
+    assertEquals(ScanJob.cellsOf(expected), ScanJob.cellsOf(actual));
+    if (each.scan.getBatch() < 0 && !each.scan.getAllowPartialResults()) {
+      assertEquals(ScanJob.rowsOf(expected), ScanJob.rowsOf(actual));
+    }
+  }
+
+  private static List<Result> read(ScanJob job, ScanJob.Split split) throws Exception {
     List<Result> results = new ArrayList<>();
-    try (SplitReader reader = each.job.open(split)) {
+    try (SplitReader reader = job.open(split)) {
       float progress = 0;
       for (Result result = reader.next(); result != null; result = reader.next()) {
         results.add(result);
-        assertTrue(each.toString(), reader.progress() >= progress && reader.progress() <= 1);
+        assertTrue("progress", reader.progress() >= progress && reader.progress() <= 1);
         progress = reader.progress();
       }
-      assertEquals(each.toString(), 1, reader.progress(), 0);
+      assertEquals("progress", 1, reader.progress(), 0);
     }
     return results;
   }
