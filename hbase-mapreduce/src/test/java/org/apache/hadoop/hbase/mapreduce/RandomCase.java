@@ -54,9 +54,7 @@ final class RandomCase {
     format = pick(Format.values());
     chooseColumns();
     if (random.nextInt(3) == 0) {
-      scan.setFilter(random.nextBoolean()
-        ? filter()
-        : new FilterList(pick(FilterList.Operator.values()), filter(), filter()));
+      scan.setFilter(random.nextBoolean() ? filter(true) : filterList());
     }
     if (format != Format.MAPRED_TABLE) {
       chooseRows();
@@ -88,10 +86,17 @@ final class RandomCase {
     }
   }
 
-  private Filter filter() {
+  private Filter filterList() {
+    FilterList.Operator operator = pick(FilterList.Operator.values());
+    // A region server can fail on a seek hint from an OR list, in a plain scan as well.
+    boolean hints = operator == FilterList.Operator.MUST_PASS_ALL;
+    return new FilterList(operator, filter(hints), filter(hints));
+  }
+
+  private Filter filter(boolean hints) {
     CompareOperator operator =
       pick(CompareOperator.LESS, CompareOperator.GREATER_OR_EQUAL, CompareOperator.NOT_EQUAL);
-    switch (random.nextInt(5)) {
+    switch (random.nextInt(hints ? 5 : 4)) {
       case 0 :
         return new RowFilter(operator, new BinaryComparator(bound()));
       case 1 :
