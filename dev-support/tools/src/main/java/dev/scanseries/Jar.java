@@ -19,6 +19,7 @@ import java.net.MalformedURLException;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.Locale;
+import org.apache.commons.lang3.Validate;
 import org.apache.hadoop.hbase.mapreduce.ScanJob;
 
 /** The two hbase-mapreduce jars, which can be used side by side in one JVM. */
@@ -41,7 +42,10 @@ public enum Jar {
 
   /** Returns where the build has put the stock jar. */
   public static File stockFile() {
-    return new File(System.getProperty("stock.jar"));
+    File file = new File(System.getProperty("stock.jar"));
+    // Without it, stock's loader would silently find our classes.
+    Validate.validState(file.isFile(), "There is no %s", file);
+    return file;
   }
 
   @Override

@@ -17,14 +17,20 @@ import static org.apache.hadoop.hbase.util.Bytes.toBytes;
 import static org.apache.hadoop.hbase.util.Bytes.toStringBinary;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertSame;
+import static org.junit.Assert.assertTrue;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.hbase.CompareOperator;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.filter.RowFilter;
+import org.apache.hadoop.hbase.filter.SubstringComparator;
 import org.apache.hadoop.hbase.mapreduce.Format;
 import org.apache.hadoop.hbase.mapreduce.Keys;
 import org.apache.hadoop.hbase.mapreduce.MockCluster;
@@ -33,6 +39,8 @@ import org.apache.hadoop.hbase.mapreduce.Seeds;
 import org.apache.hadoop.hbase.mapreduce.SharedCluster;
 import org.apache.hadoop.hbase.mapreduce.SplitReader;
 import org.apache.hadoop.hbase.mapreduce.TableInputFormatBase;
+import org.apache.hadoop.hbase.mapreduce.scan.ReadAheadScanner;
+import org.apache.hadoop.hbase.mapreduce.scan.ScanMonitor;
 import org.apache.hadoop.hbase.mapreduce.split.EqualWorkPlanner;
 import org.apache.hadoop.hbase.util.Writables;
 import org.apache.hadoop.io.Writable;
@@ -43,6 +51,7 @@ import org.junit.ClassRule;
 import org.junit.Test;
 
 import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
+import org.apache.hbase.thirdparty.com.google.common.collect.Maps;
 
 /** With no new setting a job gets stock's splits, and each jar reads the other's. */
 public class TestStockSplits {
@@ -144,5 +153,25 @@ public class TestStockSplits {
         Lists.transform(Jar.STOCK.runs(job).splits(), split -> split.writable.toString()),
         Lists.transform(Jar.OURS.runs(job).splits(), split -> split.writable.toString()));
     });
+  }
+
+  @Test
+  public void testCountersAddUpToStocks() throws Exception {
+    for (Format format : EnumSet.of(Format.TABLE, Format.SNAPSHOT)) {
+      for (boolean readAhead : new boolean[]{false, true}) {
+        Scan scan = new Scan().setCaching(7).setScanMetricsEnabled(true)
+          .setFilter(new RowFilter(CompareOperator.NOT_EQUAL, new SubstringComparator("5")));
+        List<Map<String, Long>> totals = new ArrayList<>();
+        for (Jar jar : Jar.values()) {
+          ScanJob job = jar.runs(new ScanJob(CLUSTER, format, table, scan))
+            .set(ScanMonitor.INTERVAL_KEY, 1).set(ReadAheadScanner.ENABLED_KEY, readAhead);
+          job.read();
+          totals.add(Maps.toMap(Arrays.asList("ROWS_SCANNED", "ROWS_FILTERED", "BYTES_IN_RESULTS",
+            "RPC_CALLS", "REGIONS_SCANNED", "NUM_SCANNER_RESTARTS"), job.reporter()::hbaseCounter));
+        }
+        assertTrue(totals.toString(), totals.get(0).get("BYTES_IN_RESULTS") > 0);
+        assertEquals(format.name(), totals.get(0), totals.get(1));
+      }
+    }
   }
 }

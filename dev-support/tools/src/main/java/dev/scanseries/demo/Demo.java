@@ -16,6 +16,7 @@ package dev.scanseries.demo;
 import dev.scanseries.Jar;
 import dev.scanseries.LocalJobs;
 import dev.scanseries.Tables;
+import java.io.IOException;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
@@ -30,13 +31,14 @@ import java.util.concurrent.Future;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapreduce.RowCounter;
 import org.apache.hadoop.hbase.mapreduce.RowKeyProgress;
 import org.apache.hadoop.hbase.mapreduce.SampledRowKeyProgress;
 import org.apache.hadoop.hbase.mapreduce.SharedCluster;
 import org.apache.hadoop.hbase.mapreduce.TableInputFormatBase;
 import org.apache.hadoop.hbase.mapreduce.TablePlan;
-import org.apache.hadoop.hbase.mapreduce.scan.SplitProgress;
+import org.apache.hadoop.hbase.mapreduce.scan.SplitScanner;
 import org.apache.hadoop.hbase.mapreduce.split.EqualWorkPlanner;
 import org.apache.hadoop.hbase.mapreduce.split.SkewRatioPlanner;
 import org.apache.hadoop.mapred.JobConf;
@@ -55,7 +57,7 @@ public final class Demo {
   private final List<Jar> jars;
   private final Map<String, String> settings = new LinkedHashMap<>();
 
-  private Demo(DemoOptions options) {
+  private Demo(DemoOptions options) throws IOException {
     this.options = options;
     jars = options.stock
       ? Arrays.asList(Jar.STOCK)
@@ -75,7 +77,7 @@ public final class Demo {
       // The job would find these mistakes too, but only after the cluster has started.
       Configuration conf = new Configuration(false);
       settings.forEach(conf::set);
-      SplitProgress.checkSettings(conf);
+      SplitScanner.checkSettings(conf, new Scan());
       TablePlan.plannerOf(conf);
     }
   }

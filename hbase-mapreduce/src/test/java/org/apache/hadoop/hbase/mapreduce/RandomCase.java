@@ -33,6 +33,8 @@ import org.apache.hadoop.hbase.filter.RowFilter;
 import org.apache.hadoop.hbase.filter.SingleColumnValueFilter;
 import org.apache.hadoop.hbase.filter.ValueFilter;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.scan.ReadAheadScanner;
+import org.apache.hadoop.hbase.mapreduce.scan.ScanMonitor;
 import org.apache.hadoop.hbase.mapreduce.split.EqualWorkPlanner;
 import org.apache.hadoop.hbase.mapreduce.split.SkewRatioPlanner;
 import org.apache.hadoop.hbase.util.Bytes;
@@ -66,6 +68,14 @@ final class RandomCase {
       HexPrefixRowKeyProgress.class, SampledRowKeyProgress.class).getName());
     settings.put("hbase.regionsizecalculator.enable", random.nextInt(5) > 0);
     settings.put("mapreduce.job.maps", random.nextInt(8));
+    settings.put(ReadAheadScanner.ENABLED_KEY, random.nextInt(3) == 0);
+    settings.put(ScanMonitor.INTERVAL_KEY, pick(1, 3000));
+    settings.put(TableInputFormat.SCAN_CACHEDROWS, pick(-1, -1, 2));
+    if (format == Format.MAPRED_TABLE) {
+      // This format takes its batch from the job alone.
+      chooseBatch();
+      settings.put(TableInputFormat.SCAN_BATCHSIZE, scan.getBatch());
+    }
     settings.forEach(job::set);
     injectFaults(cluster);
   }
@@ -137,11 +147,15 @@ final class RandomCase {
 
   private void choosePieces() {
     scan.setCaching(pick(-1, 1, 7));
-    if (random.nextInt(3) == 0 && !(scan.hasFilter() && scan.getFilter().hasFilterRow())) {
-      scan.setBatch(1 + random.nextInt(4));
-    }
+    chooseBatch();
     if (random.nextInt(5) == 0) {
       scan.setAllowPartialResults(random.nextBoolean()).setMaxResultSize(pick(1, 300));
+    }
+  }
+
+  private void chooseBatch() {
+    if (random.nextInt(3) == 0 && !(scan.hasFilter() && scan.getFilter().hasFilterRow())) {
+      scan.setBatch(1 + random.nextInt(4));
     }
   }
 
@@ -175,11 +189,13 @@ final class RandomCase {
   private void injectFaults(SharedCluster cluster) throws IOException {
     Random faults = new Random(random.nextLong());
     int often = pick(0, 1, 3);
+    boolean heartbeats = random.nextInt(3) == 0;
     AtomicBoolean first = new AtomicBoolean(true);
     // A new scanner may give a whole row again, one cell at a time.
     int again = scan.getBatch() > 0 || scan.getAllowPartialResults() ? 20 : 2;
     FaultyConnection.install(job.conf(), cluster.connection(), (client, opened) -> {
-      ResultScanner scanner = client.getScanner(opened);
+      ResultScanner scanner = client.getScanner(
+        heartbeats && !FaultyConnection.isProbe(opened) ? Heartbeats.request(opened) : opened);
       if (FaultyConnection.isProbe(opened) || faults.nextInt(4) >= often) {
         return scanner;
       }

@@ -41,7 +41,8 @@ final class RandomTable {
       ? Keys.distinct(count, () -> Keys.random(random, 4))
       : Seeds.pick(random, Arrays.asList(KeyDesign.values())).keys(count);
     boundaries = Keys.distinct(random.nextInt(6), () -> keyNearARow(random));
-    TableDescriptorBuilder builder = cluster.newTable().setCompactionEnabled(false);
+    TableDescriptorBuilder builder =
+      cluster.newTable().setCompactionEnabled(false).setCoprocessor(Heartbeats.class.getName());
     for (byte[] family : FAMILIES) {
       builder.setColumnFamily(
         ColumnFamilyDescriptorBuilder.newBuilder(family).setMaxVersions(3).setBlocksize(1024)

@@ -24,15 +24,18 @@ import java.io.InterruptedIOException;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
+import org.apache.hadoop.hbase.CompareOperator;
 import org.apache.hadoop.hbase.DoNotRetryIOException;
 import org.apache.hadoop.hbase.HBaseClassTestRule;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.exceptions.OutOfOrderScannerNextException;
+import org.apache.hadoop.hbase.filter.BinaryComparator;
 import org.apache.hadoop.hbase.filter.ColumnPaginationFilter;
 import org.apache.hadoop.hbase.filter.FilterList;
 import org.apache.hadoop.hbase.filter.PageFilter;
+import org.apache.hadoop.hbase.filter.QualifierFilter;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.MediumTests;
 import org.junit.BeforeClass;
@@ -191,5 +194,21 @@ public class TestResumingScanner {
       }
     }
     assertEquals(2, job.reporter().hbaseCounter("NUM_SCANNER_RESTARTS"));
+  }
+
+  @Test
+  public void testCursorAtARegionsLastRowAfterAMove() throws Exception {
+    TableName table = CLUSTER.create(Keys.of("a", "b"), Keys.of(), 3, 8);
+    Scan scan = new Scan().setBatch(2).setCaching(2).setNeedCursorResult(true)
+      .setFilter(new QualifierFilter(CompareOperator.LESS, new BinaryComparator(toBytes("q02"))));
+    ScanJob job = new ScanJob(CLUSTER, Format.TABLE, table, scan);
+    try (SplitReader reader = job.open(job.splits().get(0))) {
+      assertEquals(2, reader.next().size());
+      assertEquals(2, reader.next().size());
+      byte[] region = CLUSTER.admin().getRegions(table).get(0).getRegionName();
+      CLUSTER.admin().unassign(region);
+      CLUSTER.admin().assign(region);
+      assertTrue(reader.rest().stream().allMatch(Result::isCursor));
+    }
   }
 }

@@ -46,9 +46,13 @@ public final class RestoredRegion implements TableData {
   @Override
   public ClientSideRegionScanner open(Scan scan) throws IOException {
     // The filter runs here and keeps state, so each scanner needs one of its own, as on a server.
-    Scan copy = ProtobufUtil.toScan(ProtobufUtil.toScan(scan));
+    return openWithOwnFilter(ProtobufUtil.toScan(ProtobufUtil.toScan(scan)));
+  }
+
+  /** Opens a scanner with the scan's very filter, which must not be used for anything else. */
+  public ClientSideRegionScanner openWithOwnFilter(Scan scan) throws IOException {
     return new ClientSideRegionScanner(new Configuration(conf),
-      CommonFSUtils.getCurrentFileSystem(conf), restoreDir, descriptor, region, copy, null);
+      CommonFSUtils.getCurrentFileSystem(conf), restoreDir, descriptor, region, scan, null);
   }
 
   @Override

@@ -58,11 +58,13 @@ public final class ResumingScanner implements ResultScanner {
   private final Scan scan;
   private final boolean replay;
   private final Metrics metrics = new Metrics();
+
   private ResultScanner scanner;
 
   private Cell lastCell;
   private boolean lastRowMayGoOn;
   private byte[] lastCursor;
+  private boolean afterCursor;
   private long rows;
   private boolean failedSinceLastResult;
   private boolean catchingUp;
@@ -122,7 +124,7 @@ public final class ResumingScanner implements ResultScanner {
       return null;
     }
     Result result;
-    while ((result = scanner.next()) != null && catchingUp && !result.isEmpty()) {
+    while ((result = fetch()) != null && catchingUp && !result.isEmpty()) {
       Result unseen = unseenPartOf(result);
       if (unseen != null) {
         finishCatchingUp();
@@ -140,6 +142,7 @@ public final class ResumingScanner implements ResultScanner {
     }
     if (result.isEmpty()) {
       noteCursor(result);
+
       return result;
     }
     Cell[] cells = result.rawCells();
@@ -150,10 +153,26 @@ public final class ResumingScanner implements ResultScanner {
       rows++;
     }
     lastCell = cells[cells.length - 1];
-    // A snapshot's scanner does not flag the pieces of a batched row.
-    lastRowMayGoOn = result.mayHaveMoreCellsInRow() || scan.getBatch() > 0;
+    lastRowMayGoOn = result.mayHaveMoreCellsInRow();
     failedSinceLastResult = false;
     return result;
+  }
+
+  private Result fetch() throws IOException {
+    try {
+      Result result = scanner.next();
+      afterCursor = result != null && result.isCursor();
+      return result;
+    } catch (NullPointerException e) {
+      // After an expired lease or a region's move, the client reads a row again that it gave in
+      // pieces. If that is the region's last and brings nothing new, the client gives a cursor,
+      // misses that the region has ended, and fails like this at the next call.
+      if (afterCursor) {
+        afterCursor = false;
+        throw new IOException("The client lost its place after a cursor", e);
+      }
+      throw e;
+    }
   }
 
   private boolean isAtLimit() {

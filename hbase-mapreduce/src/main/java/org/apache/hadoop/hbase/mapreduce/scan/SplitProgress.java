@@ -114,16 +114,11 @@ public final class SplitProgress {
   /** Notes the scanner's next result, which is null at the end, and returns it. */
   public Result track(Result result) {
     if (result == null) {
-      finish();
+      progress = 1;
     } else {
       row = result.isCursor() ? result.getCursor().getRow() : result.getRow();
     }
     return result;
-  }
-
-  /** Notes that no more rows will be read. */
-  public void finish() {
-    progress = 1;
   }
 
   public float get() {
