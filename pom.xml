@@ -106,12 +106,24 @@
           <version>3.4.2</version>
         </plugin>
         <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <version>3.11.2</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-resources-plugin</artifactId>
           <version>3.3.1</version>
         </plugin>
         <plugin>
+          <artifactId>maven-shade-plugin</artifactId>
+          <version>3.6.0</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-site-plugin</artifactId>
           <version>3.21.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-source-plugin</artifactId>
+          <version>3.3.1</version>
         </plugin>
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
@@ -185,11 +197,23 @@
 
   <profiles>
     <profile>
+      <id>shaded</id>
+      <modules>
+        <module>dev-support/shaded</module>
+      </modules>
+    </profile>
+    <profile>
       <!-- The slow suites. -->
       <id>full</id>
+      <modules>
+        <module>dev-support/shaded</module>
+        <module>dev-support/spark</module>
+        <module>dev-support/engines</module>
+      </modules>
       <properties>
         <differential.cases>5000</differential.cases>
         <upstream.tests>all</upstream.tests>
+        <jvm>${root.dir}/dev-support/loopback/bin/java</jvm>
       </properties>
     </profile>
     <profile>

@@ -25,6 +25,7 @@ import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.hbase.CompareOperator;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Result;
@@ -34,14 +35,19 @@ import org.apache.hadoop.hbase.filter.SubstringComparator;
 import org.apache.hadoop.hbase.mapreduce.Format;
 import org.apache.hadoop.hbase.mapreduce.Keys;
 import org.apache.hadoop.hbase.mapreduce.MockCluster;
+import org.apache.hadoop.hbase.mapreduce.RowKeyProgress;
+import org.apache.hadoop.hbase.mapreduce.SampledRowKeyProgress;
 import org.apache.hadoop.hbase.mapreduce.ScanJob;
 import org.apache.hadoop.hbase.mapreduce.Seeds;
 import org.apache.hadoop.hbase.mapreduce.SharedCluster;
 import org.apache.hadoop.hbase.mapreduce.SplitReader;
 import org.apache.hadoop.hbase.mapreduce.TableInputFormatBase;
+import org.apache.hadoop.hbase.mapreduce.TableSplit;
+import org.apache.hadoop.hbase.mapreduce.keyspace.DistributionSource;
 import org.apache.hadoop.hbase.mapreduce.scan.ReadAheadScanner;
 import org.apache.hadoop.hbase.mapreduce.scan.ScanMonitor;
 import org.apache.hadoop.hbase.mapreduce.split.EqualWorkPlanner;
+import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.hbase.util.Writables;
 import org.apache.hadoop.io.Writable;
 import org.apache.hadoop.io.WritableUtils;
@@ -137,10 +143,11 @@ public class TestStockSplits {
 
   @Test
   public void testStocksAutobalanceAndMapredsHint() {
+    AtomicInteger compared = new AtomicInteger();
     Seeds.forAll(100, random -> {
       int[] megabytes =
         random.ints(3 + random.nextInt(30), 0, 5).map(size -> 32 * size * size).toArray();
-      megabytes[1] = 2048;
+      megabytes[0] = 2048;
       MockCluster cluster = new MockCluster(i -> "localhost", megabytes);
       ScanJob mapred = cluster.job(Format.MAPRED_TABLE, new Scan()).set("mapreduce.job.maps",
         1 + random.nextInt(40));
@@ -149,10 +156,33 @@ public class TestStockSplits {
       ScanJob job = cluster.job(Format.TABLE, between("a", "z"))
         .set(TableInputFormatBase.MAPREDUCE_INPUT_AUTOBALANCE, true)
         .set(TableInputFormatBase.MAX_AVERAGE_REGION_SIZE, 32L << (20 + random.nextInt(5)));
-      assertEquals(
-        Lists.transform(Jar.STOCK.runs(job).splits(), split -> split.writable.toString()),
-        Lists.transform(Jar.OURS.runs(job).splits(), split -> split.writable.toString()));
+      List<TableSplit> stocks = tableSplits(Jar.STOCK.runs(job));
+      // Where it cuts a narrow region, stock leaves gaps and repeats keys.
+      if (isSound(stocks)) {
+        assertEquals(stocks.toString(), tableSplits(Jar.OURS.runs(job)).toString());
+        compared.incrementAndGet();
+      }
     });
+    assertTrue("only " + compared, compared.get() >= 10);
+  }
+
+  private static List<TableSplit> tableSplits(ScanJob job) throws Exception {
+    List<TableSplit> splits = new ArrayList<>();
+    for (ScanJob.Split split : job.splits()) {
+      splits.add((TableSplit) Writables.copyWritable(split.writable, new TableSplit()));
+    }
+    return splits;
+  }
+
+  private static boolean isSound(List<TableSplit> splits) {
+    byte[] next = toBytes("a");
+    for (TableSplit split : splits) {
+      if (!Bytes.equals(next, split.getStartRow()) || Bytes.equals(next, split.getEndRow())) {
+        return false;
+      }
+      next = split.getEndRow();
+    }
+    return Bytes.equals(next, toBytes("z"));
   }
 
   @Test
@@ -163,8 +193,11 @@ public class TestStockSplits {
           .setFilter(new RowFilter(CompareOperator.NOT_EQUAL, new SubstringComparator("5")));
         List<Map<String, Long>> totals = new ArrayList<>();
         for (Jar jar : Jar.values()) {
-          ScanJob job = jar.runs(new ScanJob(CLUSTER, format, table, scan))
-            .set(ScanMonitor.INTERVAL_KEY, 1).set(ReadAheadScanner.ENABLED_KEY, readAhead);
+          ScanJob job =
+            jar.runs(new ScanJob(CLUSTER, format, table, scan)).set(ScanMonitor.INTERVAL_KEY, 1)
+              .set(RowKeyProgress.PROGRESS_CLASS_KEY, SampledRowKeyProgress.class.getName())
+              .set(DistributionSource.SOURCE_KEY, "probe")
+              .set(ReadAheadScanner.ENABLED_KEY, readAhead);
           job.read();
           totals.add(Maps.toMap(Arrays.asList("ROWS_SCANNED", "ROWS_FILTERED", "BYTES_IN_RESULTS",
             "RPC_CALLS", "REGIONS_SCANNED", "NUM_SCANNER_RESTARTS"), job.reporter()::hbaseCounter));

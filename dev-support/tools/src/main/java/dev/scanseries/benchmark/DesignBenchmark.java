@@ -20,11 +20,15 @@ import dev.scanseries.Tables;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Paths;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.KeyValue;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Scan;
@@ -40,6 +44,7 @@ import org.apache.hadoop.hbase.mapreduce.ScanJob;
 import org.apache.hadoop.hbase.mapreduce.SharedCluster;
 import org.apache.hadoop.hbase.mapreduce.SplitReader;
 import org.apache.hadoop.hbase.mapreduce.TableSplit;
+import org.apache.hadoop.hbase.mapreduce.keyspace.DistributionSource;
 import org.apache.hadoop.hbase.mapreduce.split.EqualWorkPlanner;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.hbase.util.Writables;
@@ -79,20 +84,25 @@ public final class DesignBenchmark {
         designs.put(design.toString(), design.keys(ROWS));
       }
       designs.put("jar-entries", RealKeys.jarEntries());
+      designs.put("file-names", RealKeys.fileNames());
       designs.put("country-names", RealKeys.countryNames());
       Report report = new Report("Balance of " + SPLITS + " splits, and progress error in points",
         "keys", "rows", "balance: stock", "ours", "ours, deep index", "error: stock", "default",
         "sampled", "sampled, deep index", "KB read to plan", "KB of index");
       Chart chart = new Chart();
+      List<Object[]> probed = new ArrayList<>();
       for (Map.Entry<String, List<byte[]>> design : designs.entrySet()) {
-        measure(cluster, design.getKey(), design.getValue(), report, chart);
+        probed.add(measure(cluster, design.getKey(), design.getValue(), report, chart));
       }
       Files.write(Paths.get(args[0]), toBytes(chart.toSvg()));
+      probed.forEach(new Report("The same without store files", "keys", "balance: probe", "auto",
+        "error: probe", "auto", "seconds to plan: probe", "auto")::row);
     });
   }
 
-  private static void measure(SharedCluster cluster, String name, List<byte[]> rows, Report report,
-    Chart chart) throws Exception {
+  /** Reports the figures from store files, and returns those from probes. */
+  private static Object[] measure(SharedCluster cluster, String name, List<byte[]> rows,
+    Report report, Chart chart) throws Exception {
     DesignBenchmark plain = new DesignBenchmark(cluster, rows, 128 << 10);
     DesignBenchmark deep = new DesignBenchmark(cluster, rows, 4096);
     double stockBalance = plain.balance(Jar.STOCK.runs(plain.job()).perRegion(SPLITS));
@@ -105,8 +115,26 @@ public final class DesignBenchmark {
       plain.error(plain.job()), error, deep.error(deep.sampled()), read >> 10,
       plain.indexBytes() >> 10);
     chart.add(name, stockBalance, balance, stockError, error);
+    Object[] probed = plain.withoutFiles(name);
     cluster.util().deleteTable(plain.table);
     cluster.util().deleteTable(deep.table);
+    return probed;
+  }
+
+  private Object[] withoutFiles(String name) throws Exception {
+    Object[] cells = {name, 0, 0, 0, 0, 0, 0};
+    int column = 1;
+    for (String source : Arrays.asList("probe", "auto")) {
+      UnaryOperator<ScanJob> blind = job -> job.set(DistributionSource.SOURCE_KEY, source)
+        .set(HConstants.HBASE_DIR, "/elsewhere");
+      ScanJob job = blind.apply(equalWork());
+      long start = System.nanoTime();
+      cells[column] = balance(job);
+      cells[column + 4] = (System.nanoTime() - start) / 1e9;
+      cells[column + 2] = error(blind.apply(sampled()));
+      column++;
+    }
+    return cells;
   }
 
   private ScanJob job() throws IOException {

@@ -23,6 +23,7 @@ import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.mapreduce.KeyDesign;
 import org.apache.hadoop.hbase.mapreduce.SharedCluster;
 import org.apache.hadoop.hbase.mapreduce.TableInputFormatBase;
+import org.apache.hadoop.hbase.mapreduce.keyspace.DistributionSource;
 import org.apache.hadoop.hbase.mapreduce.split.EqualWorkPlanner;
 
 /** The time of whole jobs, planning included, on skewed tables and on an even one. */
@@ -58,9 +59,9 @@ public final class JobBenchmark {
         Report.spread(times.get(0)), Report.spread(times.get(1)),
         Report.median(times.get(1)) / Report.median(times.get(0)));
 
-      Report report =
-        new Report("Skewed table: seconds", "large region", "stock", "stock, 16 per region",
-          "stock, autobalance", "ours, median (range) of 3", "faster than stock", "than its best");
+      Report report = new Report("Skewed table: seconds", "large region", "stock",
+        "stock, 16 per region", "stock, autobalance", "ours, median (range) of 3",
+        "faster than stock", "than its best", "ours by probes", "faster than stock");
       for (int large : new int[]{REGIONS - 1, REGIONS / 2}) {
         JobBenchmark skewed = new JobBenchmark(cluster, rows, Tables.skewed(rows, REGIONS, large));
         double stock = skewed.stock().seconds();
@@ -68,10 +69,13 @@ public final class JobBenchmark {
           skewed.stock().set(TableInputFormatBase.NUM_MAPPERS_PER_REGION, 16).seconds();
         double balanced =
           skewed.stock().set(TableInputFormatBase.MAPREDUCE_INPUT_AUTOBALANCE, true).seconds();
-        DescriptiveStatistics ours = Report.interleaved(3, skewed.ours()).get(0);
+        times = Report.interleaved(3, skewed.ours(),
+          skewed.ours().set(DistributionSource.SOURCE_KEY, "probe"));
+        DescriptiveStatistics ours = times.get(0);
         report.row(large == REGIONS - 1 ? "last" : "middle", stock, perRegion, balanced,
           Report.spread(ours), stock / Report.median(ours),
-          Math.min(stock, Math.min(perRegion, balanced)) / Report.median(ours));
+          Math.min(stock, Math.min(perRegion, balanced)) / Report.median(ours),
+          Report.spread(times.get(1)), stock / Report.median(times.get(1)));
       }
     });
   }

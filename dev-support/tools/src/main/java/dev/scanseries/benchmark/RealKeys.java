@@ -23,6 +23,7 @@ import java.util.Locale;
 import java.util.NavigableSet;
 import java.util.TreeSet;
 import java.util.zip.ZipFile;
+import org.apache.commons.io.FilenameUtils;
 import org.apache.hadoop.hbase.util.Bytes;
 
 import org.apache.hbase.thirdparty.com.google.common.base.Splitter;
@@ -56,6 +57,13 @@ final class RealKeys {
         keys.add(toBytes(name + "\t" + locale));
       }
     }
+    return new ArrayList<>(keys);
+  }
+
+  /** Returns the same entries without their directories. */
+  static List<byte[]> fileNames() throws IOException {
+    NavigableSet<byte[]> keys = new TreeSet<>(Bytes.BYTES_COMPARATOR);
+    jarEntries().forEach(entry -> keys.add(toBytes(FilenameUtils.getName(Bytes.toString(entry)))));
     return new ArrayList<>(keys);
   }
 }

@@ -14,19 +14,27 @@
 package org.apache.hadoop.hbase.mapreduce;
 
 import java.io.InterruptedIOException;
+import java.util.Collections;
+import java.util.List;
+import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapreduce.keyspace.BestEffort;
+import org.apache.hadoop.hbase.mapreduce.keyspace.DistributionSource;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
+import org.apache.hadoop.hbase.mapreduce.keyspace.Prober;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RegionFiles;
+import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.TableData;
 import org.apache.hadoop.hbase.mapreduce.scan.SplitProgress;
 import org.apache.yetus.audience.InterfaceAudience;
 
+import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
+
 /**
- * Reports the share of the split's bytes that lies below a row, from the indexes of its store
- * files. This suits any keys, and needs permission to read those files. Rows that are still in the
- * memstore are not counted. Without readable files it estimates as {@link ByteBasedRowKeyProgress}
- * does.
+ * Reports the share of the split's bytes that lies below a row. This suits any keys. It learns
+ * where the bytes are from the indexes of the split's store files, or by probing the table, as
+ * {@code hbase.mapreduce.rowkey.distribution.source} says. If it learns nothing, it estimates as
+ * {@link ByteBasedRowKeyProgress} does.
  */
 @InterfaceAudience.Public
 public class SampledRowKeyProgress extends ByteBasedRowKeyProgress
@@ -34,6 +42,10 @@ public class SampledRowKeyProgress extends ByteBasedRowKeyProgress
     SplitProgress.SplitAware {
   /** Keeps the steps between samples to a tenth of a percent. */
   private static final int SAMPLES = 2048;
+  /** Rows beyond the files' ends are worth probing from this share of the files' bytes on. */
+  private static final double NOTICEABLE = 0.02;
+  /** Smaller files have too few index entries to stand for the rows among theirs. */
+  private static final long FEW_BLOCKS = 16L * HConstants.DEFAULT_BLOCKSIZE;
 
   private KeyDistribution.Cursor cursor;
   private long size;
@@ -41,10 +53,43 @@ public class SampledRowKeyProgress extends ByteBasedRowKeyProgress
   @InterfaceAudience.Private
   @Override
   public void setSplit(TableData data, Scan scan, BestEffort effort) throws InterruptedIOException {
-    KeyDistribution distribution = effort.run(() -> RegionFiles.distributionOf(data, scan, SAMPLES))
-      .orElse(KeyDistribution.EMPTY);
+    DistributionSource source = DistributionSource.of(data.conf());
+    KeyDistribution distribution = KeyDistribution.EMPTY;
+    if (source.readsFiles(data)) {
+      distribution =
+        effort.run(() -> RegionFiles.distributionOf(data, scan, SAMPLES)).orElse(distribution);
+    }
+    if (source.mayProbe(data)) {
+      distribution = withProbes(distribution, new Prober(effort), source, data, scan);
+    }
     cursor = distribution.cursor();
     size = distribution.size();
+  }
+
+  /**
+   * A task does not know the size of the memstore. Rows there that lie among the files' rows change
+   * little, so it only looks for those beyond the files' ends, where rising keys leave them.
+   */
+  private static KeyDistribution withProbes(KeyDistribution files, Prober prober,
+    DistributionSource source, TableData data, Scan scan) throws InterruptedIOException {
+    RowRange range = RowRange.of(scan);
+    int glance = files.size() == 0 ? 0 : source.probes() / 16;
+    if (glance > 0) {
+      List<Prober.Target> ends = Lists.transform(files.rangesAround(range),
+        end -> new Prober.Target(data, scan, end, "", bytes -> glance, SAMPLES));
+      long beyond = prober.probe(ends).stream().mapToLong(KeyDistribution::size).sum();
+      if (beyond < NOTICEABLE * files.size()) {
+        return files;
+      }
+    }
+    KeyDistribution probed =
+      prober
+        .probe(Collections.singletonList(new Prober.Target(data, scan, range, "",
+          bytes -> Math.min(source.probes() - 2 * glance, source.seeksFor(bytes)), SAMPLES)))
+        .get(0);
+    return files.size() < Math.min(FEW_BLOCKS, probed.size())
+      ? probed
+      : files.extendWith(probed, 1, SAMPLES);
   }
 
   @Override

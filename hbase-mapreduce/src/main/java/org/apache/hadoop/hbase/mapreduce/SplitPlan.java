@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -37,6 +38,7 @@ import org.apache.hadoop.hbase.mapreduce.split.SkewRatioPlanner;
 import org.apache.hadoop.hbase.snapshot.SnapshotDescriptionUtils;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.hbase.util.CommonFSUtils;
+import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.InputSplit;
 import org.apache.hadoop.mapreduce.JobID;
 import org.apache.hadoop.mapreduce.task.JobContextImpl;
@@ -108,7 +110,8 @@ public class SplitPlan extends Configured implements Tool {
       return 2;
     }
     try {
-      Configuration conf = HBaseConfiguration.create(getConf());
+      // Any other kind would be copied, and the planner's note of its sources lost.
+      Configuration conf = new JobConf(HBaseConfiguration.create(getConf()));
       // ToolRunner takes only the settings that come before all other arguments.
       line.getOptionProperties("D").forEach((key, value) -> conf.set((String) key, (String) value));
       String name = line.getArgList().get(0).trim();
@@ -190,9 +193,11 @@ public class SplitPlan extends Configured implements Tool {
       Set<byte[]> boundaries = new TreeSet<>(Bytes.BYTES_COMPARATOR);
       regions.forEach(region -> boundaries.add(region.range().start()));
       return new SplitReport(splits, regions,
-        splits.stream().anyMatch(split -> !boundaries.contains(split.range().start())));
+        splits.stream().anyMatch(split -> !boundaries.contains(split.range().start())),
+        Collections.emptyList());
     }
-    return new SplitReport(splits, regions, false);
+    return new SplitReport(splits, regions, false,
+      Arrays.asList(conf.getTrimmedStrings(EqualWorkPlanner.SOURCES_USED_KEY)));
   }
 
   @FunctionalInterface

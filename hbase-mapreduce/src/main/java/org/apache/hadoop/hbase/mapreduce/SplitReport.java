@@ -39,9 +39,15 @@ final class SplitReport {
   private final List<SizedRange> splits;
   private final List<SizedRange> defaults;
   private final boolean blindCuts;
+  private final List<String> sources;
 
-  /** Takes as blindCuts whether regions were cut without a look at where their bytes are. */
-  SplitReport(List<SizedRange> splits, List<SizedRange> defaults, boolean blindCuts) {
+  /**
+   * @param blindCuts whether regions were cut without a look at where their bytes are
+   * @param sources   what the equal-work planner's cuts inside regions rest on
+   */
+  SplitReport(List<SizedRange> splits, List<SizedRange> defaults, boolean blindCuts,
+    List<String> sources) {
+    this.sources = sources;
     this.splits = new ArrayList<>(splits);
     this.splits.sort(Comparator.comparing(split -> split.range().start(), Bytes.BYTES_COMPARATOR));
     this.defaults = defaults;
@@ -83,6 +89,10 @@ final class SplitReport {
         + "Balance: %.2f. The default plan has %.2f. (Largest split over 1/%d of the bytes.)",
       splits.size(), readable(sizes.getSum()), defaults.size(), balance(splits), balance(defaults),
       Math.max(1, splits.size())));
+    if (!sources.isEmpty()) {
+      text.append(System.lineSeparator()).append("Source of the cuts: ")
+        .append(String.join(", ", sources)).append('.');
+    }
     if (blindCuts) {
       text.append(System.lineSeparator())
         .append("This planner cuts by key alone, so the sizes of a region's parts are guesses.");
@@ -125,6 +135,9 @@ final class SplitReport {
     json.add("splits", list);
     json.addProperty("balance", balance(splits));
     json.addProperty("sizesGuessed", blindCuts);
+    JsonArray used = new JsonArray();
+    sources.forEach(used::add);
+    json.add("sources", used);
     json.addProperty("defaultSplits", defaults.size());
     json.addProperty("defaultBalance", balance(defaults));
     return json.toString();

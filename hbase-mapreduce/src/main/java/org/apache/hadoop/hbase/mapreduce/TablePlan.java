@@ -28,14 +28,22 @@ import org.apache.hadoop.hbase.mapreduce.keyspace.TableData;
 import org.apache.hadoop.hbase.mapreduce.split.SizedRange;
 import org.apache.hadoop.hbase.mapreduce.split.SplitInput;
 import org.apache.hadoop.hbase.mapreduce.split.SplitPlanner;
+import org.apache.hadoop.hbase.util.VersionInfo;
 import org.apache.hadoop.mapreduce.InputSplit;
 import org.apache.yetus.audience.InterfaceAudience;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
+import org.apache.hbase.thirdparty.com.google.common.collect.Iterables;
 import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 
 /** Runs the job's {@link SplitPlanner}, if it has one, over the scans of live tables. */
 @InterfaceAudience.Private
 public final class TablePlan {
+  private static final Logger LOG = LoggerFactory.getLogger(TablePlan.class);
+  /** Tells a user whether this code runs, or a stock jar that came first on the class path. */
+  public static final String SERIES_VERSION = "0.1.0";
+
   private final Configuration conf;
   private final Optional<SplitPlanner> planner;
   private final List<TableName> tables = new ArrayList<>();
@@ -45,7 +53,24 @@ public final class TablePlan {
   /** Fails if the job's planner settings are wrong. */
   public TablePlan(Configuration conf) {
     this.conf = conf;
-    this.planner = plannerOf(conf);
+    this.planner = announcePlanner(conf);
+  }
+
+  /** Returns the job's planner, and logs it. */
+  static Optional<SplitPlanner> announcePlanner(Configuration conf) {
+    Optional<SplitPlanner> planner = plannerOf(conf);
+    LOG.info("Scan series {} on HBase {} plans splits by {}", SERIES_VERSION,
+      VersionInfo.getVersion(),
+      planner.map(SplitPlanner::key).orElse(Iterables.getFirst(stockPlannerKeys(conf), "region")));
+    return planner;
+  }
+
+  /** Makes a job do without a planner, because its result depends on its splits. */
+  static void turnOffPlanner(Configuration conf) {
+    plannerOf(conf).ifPresent(planner -> {
+      LOG.warn("Ignoring {}: this job's result would change with its splits", planner.key());
+      conf.setBoolean(planner.key(), false);
+    });
   }
 
   /** Returns the planner that the job has turned on. Two at once are an error. */
@@ -57,6 +82,17 @@ public final class TablePlan {
     }
     List<String> keys = new ArrayList<>();
     planners.forEach(each -> keys.add(each.key()));
+    keys.addAll(stockPlannerKeys(conf));
+    if (keys.size() > 1) {
+      throw new IllegalArgumentException("Only one way to plan splits can be on, but the job has "
+        + keys.stream().map(key -> key + "=" + conf.get(key)).collect(Collectors.joining(" and ")));
+    }
+    return Optional.of(planners.get(0));
+  }
+
+  /** Returns the older settings for cutting regions that are on, in their order of precedence. */
+  private static List<String> stockPlannerKeys(Configuration conf) {
+    List<String> keys = new ArrayList<>();
     if (conf.get(TableInputFormatBase.NUM_MAPPERS_PER_REGION) != null) {
       keys.add(TableInputFormatBase.NUM_MAPPERS_PER_REGION);
     }
@@ -66,11 +102,7 @@ public final class TablePlan {
     if (conf.getInt(TableSnapshotInputFormatImpl.NUM_SPLITS_PER_REGION, 1) > 1) {
       keys.add(TableSnapshotInputFormatImpl.NUM_SPLITS_PER_REGION);
     }
-    if (keys.size() > 1) {
-      throw new IllegalArgumentException("Only one way to plan splits can be on, but the job has "
-        + keys.stream().map(key -> key + "=" + conf.get(key)).collect(Collectors.joining(" and ")));
-    }
-    return Optional.of(planners.get(0));
+    return keys;
   }
 
   public boolean hasPlanner() {

@@ -73,9 +73,9 @@ public final class FaultyConnection implements Connection {
     INSTALLED.add(Pair.newPair(delegate, scanners));
   }
 
-  /** Returns whether the scan only looks for a row's key. */
+  /** Returns whether the scan only looks for the keys of a few rows. */
   public static boolean isProbe(Scan scan) {
-    return scan.getLimit() == 1 && scan.getFilter() instanceof FilterList
+    return scan.getLimit() > 0 && scan.getFilter() instanceof FilterList
       && ((FilterList) scan.getFilter()).getFilters().stream()
         .anyMatch(FirstKeyOnlyFilter.class::isInstance);
   }

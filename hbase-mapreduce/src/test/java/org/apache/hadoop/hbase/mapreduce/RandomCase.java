@@ -32,6 +32,7 @@ import org.apache.hadoop.hbase.filter.QualifierFilter;
 import org.apache.hadoop.hbase.filter.RowFilter;
 import org.apache.hadoop.hbase.filter.SingleColumnValueFilter;
 import org.apache.hadoop.hbase.filter.ValueFilter;
+import org.apache.hadoop.hbase.mapreduce.keyspace.DistributionSource;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
 import org.apache.hadoop.hbase.mapreduce.scan.ReadAheadScanner;
 import org.apache.hadoop.hbase.mapreduce.scan.ScanMonitor;
@@ -66,6 +67,8 @@ final class RandomCase {
     choosePlanner();
     settings.put(RowKeyProgress.PROGRESS_CLASS_KEY, pick(ByteBasedRowKeyProgress.class,
       HexPrefixRowKeyProgress.class, SampledRowKeyProgress.class).getName());
+    settings.put(DistributionSource.SOURCE_KEY, pick("auto", "storefiles", "probe"));
+    settings.put(DistributionSource.PROBES_KEY, pick(16, 40, 1024));
     settings.put("hbase.regionsizecalculator.enable", random.nextInt(5) > 0);
     settings.put("mapreduce.job.maps", random.nextInt(8));
     settings.put(ReadAheadScanner.ENABLED_KEY, random.nextInt(3) == 0);

@@ -32,6 +32,7 @@ import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
 import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.mapreduce.keyspace.DistributionSource;
 import org.apache.hadoop.hbase.mapreduce.split.EqualWorkPlanner;
 import org.apache.hadoop.hbase.testclassification.LargeTests;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
@@ -82,6 +83,11 @@ public class TestEqualWorkSplits {
     throws IOException {
     return new ScanJob(CLUSTER, format, table, scan.addFamily(FAMILY))
       .set(EqualWorkPlanner.ENABLED_KEY, true).set(EqualWorkPlanner.COUNT_KEY, count);
+  }
+
+  private static ScanJob withoutProbes(TableName table, int count) throws IOException {
+    return job(Format.TABLE, table, new Scan(), count).set(DistributionSource.SOURCE_KEY,
+      "storefiles");
   }
 
   private static void assertEven(ScanJob job, int splits, int rows, double balance)
@@ -163,7 +169,7 @@ public class TestEqualWorkSplits {
   public void testRisingKeysInTheMemstore() throws Exception {
     TableName table = create(RISING.subList(0, 8000));
     CLUSTER.put(table, FAMILY, RISING.subList(8000, 16_000), 1, 500);
-    assertEven(job(Format.TABLE, table, new Scan(), 8), 8, 16_000, 1.3);
+    assertEven(withoutProbes(table, 8), 8, 16_000, 1.3);
     assertTrue("not flushed",
       CLUSTER.util().getHBaseCluster().getRegions(table).get(0).getMemStoreDataSize() > 0);
   }
@@ -174,6 +180,7 @@ public class TestEqualWorkSplits {
     Collections.shuffle(shuffled, new Random(0));
     TableName table = create(shuffled.subList(0, 8000));
     CLUSTER.put(table, FAMILY, shuffled.subList(8000, 16_000), 1, 500);
+    assertEven(withoutProbes(table, 8), 8, 16_000, 1.1);
     assertEven(job(Format.TABLE, table, new Scan(), 8), 8, 16_000, 1.1);
   }
 
@@ -182,7 +189,8 @@ public class TestEqualWorkSplits {
     for (int rows : new int[]{400, 16_000}) {
       TableName table = createEmpty(Keys.of());
       CLUSTER.put(table, FAMILY, RISING.subList(0, rows), 1, 500);
-      assertEven(job(Format.TABLE, table, new Scan(), 4), 4, rows, 1.05);
+      assertEven(withoutProbes(table, 4), 4, rows, 1.05);
+      assertEven(job(Format.TABLE, table, new Scan(), 4), 4, rows, 1.25);
     }
   }
 
@@ -198,8 +206,7 @@ public class TestEqualWorkSplits {
 
   @Test
   public void testFilesThatCannotBeRead() throws Exception {
-    ScanJob job =
-      job(Format.TABLE, create(RISING), new Scan(), 4).set(HConstants.HBASE_DIR, "/elsewhere");
+    ScanJob job = withoutProbes(create(RISING), 4).set(HConstants.HBASE_DIR, "/elsewhere");
     try (Warnings warnings = new Warnings()) {
       assertEven(job, 4, 16_000, 1.05);
       warnings.assertOne("/elsewhere");

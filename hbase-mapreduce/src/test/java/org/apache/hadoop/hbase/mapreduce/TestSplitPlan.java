@@ -31,6 +31,7 @@ import org.apache.hadoop.hbase.HBaseClassTestRule;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.mapreduce.keyspace.DistributionSource;
 import org.apache.hadoop.hbase.mapreduce.split.EqualWorkPlanner;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.MediumTests;
@@ -113,6 +114,14 @@ public class TestSplitPlan {
     assertEquals(1, plan.get("balance").getAsDouble(), 0.05);
     Path temporary = new Path("/staging");
     assertEquals(0, CLUSTER.util().getTestFileSystem().listStatus(temporary).length);
+  }
+
+  @Test
+  public void testSaysItsSource() throws Exception {
+    assertEquals("[\"storefiles\"]", json(ON, FOUR, "--json", name).get("sources").toString());
+    assertEquals("[]", json("--json", name).get("sources").toString());
+    assertEquals(0, run(ON, FOUR, "-D" + DistributionSource.SOURCE_KEY + "=probe", name));
+    assertTrue(out.toString(), out.toString().contains("Source of the cuts: probe."));
   }
 
   @Test

@@ -144,6 +144,31 @@ public final class KeyDistribution {
       kept.stream().mapToLong(key -> Math.round(cursor.bytesBefore(key) - before)).toArray());
   }
 
+  /** Returns the parts of the range below and above the extent. One of them may be empty. */
+  public List<RowRange> rangesAround(RowRange range) {
+    RowRange extent = extent();
+    return Arrays.asList(extent.hasStart()
+      ? range.intersect(RowRange.of(range.start(), extent.start()))
+      : EMPTY.extent(), range.intersect(RowRange.of(extent.stop(), range.stop())));
+  }
+
+  /**
+   * Returns this shape, continued beyond its ends with that of a rougher estimate of more rows. The
+   * size stays the same.
+   * @param maxShare the most that may lie beyond the ends, from 0 to 1
+   */
+  public KeyDistribution extendWith(KeyDistribution rough, double maxShare, int maxSamples) {
+    List<KeyDistribution> ends = Lists.transform(rangesAround(rough.extent()), rough::clip);
+    long outside = ends.stream().mapToLong(KeyDistribution::size).sum();
+    if (outside == 0) {
+      return this;
+    }
+    double beyond = size() * Math.min(maxShare, outside / (double) rough.size());
+    List<KeyDistribution> parts = Lists.newArrayList(scaleTo(size() - (long) beyond));
+    ends.forEach(end -> parts.add(end.scaleTo((long) (beyond * end.size() / outside))));
+    return sum(parts, maxSamples);
+  }
+
   /** Returns the same shape with another size. */
   public KeyDistribution scaleTo(long newSize) {
     double factor = size() == 0 ? 0 : newSize / (double) size();

@@ -21,6 +21,7 @@ import org.apache.hadoop.hbase.client.ClientSideRegionScanner;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.mapreduce.keyspace.DistributionSource;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RestoredRegion;
 import org.apache.hadoop.hbase.mapreduce.keyspace.TableData;
 import org.apache.yetus.audience.InterfaceAudience;
@@ -58,6 +59,7 @@ public final class SplitScanner implements Closeable {
     ScanTuning.apply(conf, scan);
     ReadAheadScanner.isEnabled(conf);
     ScanMonitor.checkSettings(conf);
+    DistributionSource.of(conf);
   }
 
   /** Starts to read a live table, in place of any earlier scan. Progress does not fall back. */

@@ -24,6 +24,7 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.Validate;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.mapreduce.JobSettings;
+import org.apache.hadoop.hbase.mapreduce.keyspace.DistributionSource;
 import org.apache.hadoop.util.StringUtils.TraditionalBinaryPrefix;
 import org.apache.yetus.audience.InterfaceAudience;
 import org.slf4j.Logger;
@@ -34,13 +35,16 @@ import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 
 /**
  * Makes splits that each have about the same number of bytes to read. Large regions are cut as
- * often as needed, where their store files' indexes say, and small neighbours are combined.
+ * often as needed, where their store files' indexes or probes say, and small neighbours are
+ * combined.
  */
 @InterfaceAudience.Private
 public final class EqualWorkPlanner implements SplitPlanner {
   public static final String ENABLED_KEY = "hbase.mapreduce.split.autobalance";
   public static final String TARGET_SIZE_KEY = "hbase.mapreduce.split.targetsize";
   public static final String COUNT_KEY = "hbase.mapreduce.split.count";
+  /** Not a setting: the planner notes here what its cuts inside regions rest on. */
+  public static final String SOURCES_USED_KEY = "hbase.mapreduce.split.sources.used";
   public static final int MAX_SPLITS = 1_000_000;
 
   private static final Logger LOG = LoggerFactory.getLogger(EqualWorkPlanner.class);
@@ -48,10 +52,14 @@ public final class EqualWorkPlanner implements SplitPlanner {
   /** How often the cuts may move because an index has corrected a size. */
   private static final int CORRECTIONS = 2;
 
+  private final Configuration conf;
+  private final DistributionSource source;
   private final long targetSize;
   private final Optional<Integer> count;
 
   private EqualWorkPlanner(Configuration conf) {
+    this.conf = conf;
+    source = DistributionSource.of(conf);
     targetSize =
       JobSettings.get(conf, TARGET_SIZE_KEY, "a size such as 1073741824, 512m or 1g", text -> {
         long size = TraditionalBinaryPrefix.string2long(text);
@@ -82,7 +90,7 @@ public final class EqualWorkPlanner implements SplitPlanner {
   public List<List<SizedRange>> plan(List<List<SplitInput>> scans) throws IOException {
     List<List<Stretch>> byScan = scans.stream().map(Stretch::of).collect(Collectors.toList());
     List<Stretch> all = Lists.newArrayList(Iterables.concat(byScan));
-    Survey survey = new Survey(all);
+    Survey survey = new Survey(all, source);
     survey.measure(splitSize(all));
     if (!fillInGuesses(all)) {
       // With no size at all, combining regions could make the whole table one split.
@@ -94,6 +102,7 @@ public final class EqualWorkPlanner implements SplitPlanner {
     do {
       allot(all);
     } while (survey.prepareCuts(splitSize(all), round++ < CORRECTIONS));
+    conf.set(SOURCES_USED_KEY, String.join(",", survey.sourcesUsed()));
     return byScan.stream().map(stretches -> stretches.stream().flatMap(each -> each.cut().stream())
       .collect(Collectors.toList())).collect(Collectors.toList());
   }

@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
@@ -25,11 +26,15 @@ import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapreduce.keyspace.BestEffort;
+import org.apache.hadoop.hbase.mapreduce.keyspace.DistributionSource;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
+import org.apache.hadoop.hbase.mapreduce.keyspace.Prober;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
 import org.apache.hadoop.hbase.mapreduce.split.SizedRange.Basis;
 import org.apache.yetus.audience.InterfaceAudience;
 
 import org.apache.hbase.thirdparty.com.google.common.collect.Iterables;
+import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 
 /** Looks into those regions, and only those, about which a plan needs to know more. */
 @InterfaceAudience.Private
@@ -40,15 +45,31 @@ final class Survey {
   /** About 60 MB. */
   private static final int MAX_SAMPLES_IN_ALL = 1_000_000;
 
-  private final BestEffort files =
-    BestEffort.forPlanning("Store files cannot be read, so splits follow region sizes and keys");
+  /** The store files hold too little to go by alone if more than this share is elsewhere. */
+  private static final double WORTH_PROBING = 0.25;
+  /** Beyond this, they are no guide even to the rows among theirs. */
+  private static final double NEARLY_ALL = 0.875;
+  /** Of a region's seeks, one in so many may go to finding the share that a scan covers. */
+  private static final int SHARE_DIVISOR = 4;
+
+  private final BestEffort files = BestEffort
+    .forPlanning("Store files cannot be read, so splits follow region sizes, and probes or keys");
   private final BestEffort probes =
-    BestEffort.forPlanning("Rows cannot be probed, so regions are cut between their boundaries");
+    BestEffort.forPlanning("Rows cannot be probed, so splits will be less even");
+  private final Prober prober = new Prober(probes);
+  private final Set<String> sourcesUsed = new LinkedHashSet<>();
+  private final DistributionSource source;
   private final IdentityHashMap<Scan, Boolean> leavingOutFamilies = new IdentityHashMap<>();
   private final List<Stretch> stretches;
 
-  Survey(List<Stretch> stretches) {
+  Survey(List<Stretch> stretches, DistributionSource source) {
     this.stretches = stretches;
+    this.source = source;
+  }
+
+  /** Returns what cuts inside regions rest on: storefiles, probe, or arithmetic on keys. */
+  Set<String> sourcesUsed() {
+    return sourcesUsed;
   }
 
   /** Measures the regions whose size could be wrong by enough to move a split of that size. */
@@ -70,16 +91,47 @@ final class Survey {
         }
       }
     }
-    ToIntFunction<Workload> samples = samplesFor(doubtful, splitSize);
+    List<Slot> readable = select(doubtful, this::readsFiles);
+    ToIntFunction<Workload> samples = samplesFor(readable, splitSize);
     List<Optional<Workload>> measured =
-      lookUp(files, doubtful, region -> region.measure(samples.applyAsInt(region)));
-    for (int i = 0; i < doubtful.size(); i++) {
-      measured.get(i).ifPresent(doubtful.get(i)::set);
+      lookUp(files, readable, region -> region.measure(samples.applyAsInt(region)));
+    for (int i = 0; i < readable.size(); i++) {
+      measured.get(i).ifPresent(readable.get(i)::set);
+    }
+    probeShares(select(doubtful, region -> mayProbe(region) && region.needsShare()));
+  }
+
+  private boolean readsFiles(Workload region) {
+    return source.readsFiles(region.input().data());
+  }
+
+  private boolean mayProbe(Workload region) {
+    return source.mayProbe(region.input().data());
+  }
+
+  /** Probes whole regions, to learn how much of each the scan covers. */
+  private void probeShares(List<Slot> slots) throws IOException {
+    ToIntFunction<Workload> seeks =
+      region -> Math.min(source.probes() / SHARE_DIVISOR, source.seeksFor(region.size()));
+    List<KeyDistribution> wholes = prober.probe(Lists.transform(slots, slot -> slot.get()
+      .target(slot.get().wholeRange(), seeks.applyAsInt(slot.get()), SAMPLES_PER_SPLIT)));
+    for (int i = 0; i < slots.size(); i++) {
+      Workload region = slots.get(i).get();
+      KeyDistribution whole = wholes.get(i);
+      if (whole.size() > 0) {
+        // What lies between two seeks may have been missed.
+        double share = Math.max(1.0 / seeks.applyAsInt(region),
+          whole.bytesIn(region.range()) / (double) whole.size());
+        slots.get(i).set(region.withSize((long) (share * region.size())));
+      }
     }
   }
 
   private boolean leavesOutFamilies(Workload region) throws IOException {
     Scan scan = region.input().scan();
+    if (!readsFiles(region)) {
+      return false;
+    }
     if (!leavingOutFamilies.containsKey(scan)) {
       leavingOutFamilies.put(scan,
         scan.hasFamilies() && files.run(region::shareOfFamilies).orElse(1.0) < 1);
@@ -117,7 +169,7 @@ final class Survey {
       });
     }
     ToIntFunction<Workload> samples = samplesFor(cut, splitSize);
-    List<Slot> unread = select(cut, region -> !region.hasDistribution());
+    List<Slot> unread = select(cut, region -> !region.hasDistribution() && readsFiles(region));
     List<Optional<Workload>> read =
       lookUp(files, unread, region -> region.index(samples.applyAsInt(region)));
     boolean resized = false;
@@ -129,15 +181,46 @@ final class Survey {
       unread.get(i).set(resize ? after : after.withSize(before.size()));
       resized |= resize;
     }
-    List<Slot> blind = select(cut, Workload::needsRowBounds);
-    List<Optional<RowRange>> rows =
-      lookUp(probes, blind, region -> region.input().occupied().orElse(region.range()));
-    for (int i = 0; i < blind.size(); i++) {
-      Workload region = blind.get(i).get();
-      blind.get(i)
-        .set(region.withRowBounds(rows.get(i).orElse(region.range()), samples.applyAsInt(region)));
+    if (cut.stream().anyMatch(slot -> slot.get().isIndexed())) {
+      sourcesUsed.add("storefiles");
     }
+    probe(select(cut, region -> mayProbe(region) && region.hidesMoreThan(WORTH_PROBING)), samples);
+    findRowBounds(select(cut, region -> region.hidesMoreThan(Workload.TOLERANCE)), samples);
     return resized;
+  }
+
+  private void probe(List<Slot> slots, ToIntFunction<Workload> samples) throws IOException {
+    List<KeyDistribution> probed = prober.probe(Lists.transform(slots, slot -> {
+      Workload region = slot.get();
+      int left = source.probes() - (region.isClipped() ? source.probes() / SHARE_DIVISOR : 0);
+      return region.target(region.range(),
+        Math.min(left, source.seeksFor(region.isGuessed() ? Long.MAX_VALUE : region.size())),
+        samples.applyAsInt(region));
+    }));
+    for (int i = 0; i < slots.size(); i++) {
+      Workload region = slots.get(i).get();
+      if (probed.get(i).size() > 0) {
+        sourcesUsed.add("probe");
+        slots.get(i)
+          .set(region.hidesMoreThan(NEARLY_ALL)
+            ? region.withShape(probed.get(i))
+            : region.withRough(probed.get(i), samples.applyAsInt(region)));
+      }
+    }
+  }
+
+  /** The last resort: data lies evenly in the key space, from the first row to the last. */
+  private void findRowBounds(List<Slot> slots, ToIntFunction<Workload> samples) throws IOException {
+    List<Optional<RowRange>> rows =
+      lookUp(probes, slots, region -> region.input().occupied().orElse(region.range()));
+    for (int i = 0; i < slots.size(); i++) {
+      Workload region = slots.get(i).get();
+      sourcesUsed.add("keys");
+      slots.get(i)
+        .set(region.withRough(
+          KeyDistribution.even(rows.get(i).orElse(region.range()), Math.max(1, region.size())),
+          samples.applyAsInt(region)));
+    }
   }
 
   private static ToIntFunction<Workload> samplesFor(List<Slot> slots, double splitSize) {

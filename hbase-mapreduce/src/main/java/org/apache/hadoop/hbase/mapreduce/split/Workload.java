@@ -14,17 +14,14 @@
 package org.apache.hadoop.hbase.mapreduce.split;
 
 import java.io.IOException;
-import java.util.List;
 import org.apache.hadoop.hbase.client.RegionInfo;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
-import org.apache.hadoop.hbase.mapreduce.keyspace.KeyInterval;
+import org.apache.hadoop.hbase.mapreduce.keyspace.Prober;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RegionFiles;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
 import org.apache.hadoop.hbase.mapreduce.split.SizedRange.Basis;
 import org.apache.yetus.audience.InterfaceAudience;
-
-import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 
 /**
  * What is known about the bytes that a scan will read in one region. It starts with the size that
@@ -42,8 +39,9 @@ final class Workload {
   private final boolean guessed;
   /** The part of the size that is in no file. */
   private final long unseen;
-  /** Null until the indexes have been read. */
+  /** Null until the indexes have been read, or something stands in for them. */
   private final KeyDistribution distribution;
+  private boolean standIn;
 
   Workload(SplitInput input) {
     this(input, input.region().size(), input.region().basis() == Basis.GUESS, 0, null);
@@ -84,13 +82,14 @@ final class Workload {
   }
 
   Workload withSize(long newSize) {
-    return new Workload(input, newSize, guessed, unseen, distribution);
+    Workload resized = new Workload(input, newSize, guessed, unseen, distribution);
+    resized.standIn = standIn;
+    return resized;
   }
 
   /** Returns whether the scan covers only a part of the region. */
   boolean isClipped() {
-    return input.region().region().filter(region -> !RowRange.of(region).equals(range()))
-      .isPresent();
+    return !wholeRange().equals(range());
   }
 
   /** Takes the size from the files' lengths, and from their indexes where lengths would mislead. */
@@ -153,39 +152,51 @@ final class Workload {
       : 1;
   }
 
-  /** Returns whether cuts would rest too much on data that no index shows. */
-  boolean needsRowBounds() {
-    return distribution == null || distribution.size() == 0 || unseen > TOLERANCE * size;
+  /** Returns whether nothing says where any of the data is. */
+  private boolean isBlind() {
+    return distribution == null || distribution.size() == 0;
+  }
+
+  /** Returns whether the size is still that of the whole region, of which the scan has a part. */
+  boolean needsShare() {
+    return isClipped() && isReported() && size > 0 && isBlind();
+  }
+
+  /** Returns whether cuts would rest on data that no index shows, by more than that share. */
+  boolean hidesMoreThan(double share) {
+    return isBlind() || unseen > share * size;
   }
 
   /**
-   * Places the data that no index shows, given the range from the first row to the last. Rows
-   * beyond the files' ends, as rising keys leave them, are taken to be as dense as those in the
-   * files. The rest is taken to lie where the files' data does.
+   * Places the data that no index shows, given a rough estimate of all rows. Rows beyond the files'
+   * ends, as rising keys leave them, lie as that says. The rest lies where the files' data does.
    */
-  Workload withRowBounds(RowRange rows, int maxSamples) {
-    if (distribution == null || distribution.size() == 0) {
-      return new Workload(input, size, guessed, 0, KeyDistribution.even(rows, Math.max(1, size)));
-    }
-    RowRange files = distribution.extent();
-    KeyInterval all = new KeyInterval(rows.start(), rows.stop());
-    double below = all.positionOf(files.start());
-    double above = 1 - all.positionOf(files.stop());
-    double outside = below + above;
-    if (outside <= 0) {
-      return new Workload(input, size, guessed, 0, distribution);
-    }
-    double beyond =
-      Math.min((double) unseen, distribution.size() * outside / Math.max(0, 1 - outside));
-    List<KeyDistribution> parts = Lists.newArrayList(distribution.scaleTo(size - (long) beyond));
-    if (below > 0) {
-      parts.add(KeyDistribution.even(RowRange.of(rows.start(), files.start()),
-        (long) (beyond * below / outside)));
-    }
-    if (above > 0) {
-      parts.add(KeyDistribution.even(RowRange.of(files.stop(), rows.stop()),
-        (long) (beyond * above / outside)));
-    }
-    return new Workload(input, size, guessed, 0, KeyDistribution.sum(parts, maxSamples));
+  Workload withRough(KeyDistribution rough, int maxSamples) {
+    return withShape(isBlind()
+      ? rough
+      : distribution().extendWith(rough, unseen / (double) Math.max(1, size), maxSamples));
+  }
+
+  /** Takes the estimate for that of all the data. */
+  Workload withShape(KeyDistribution shape) {
+    Workload shaped = new Workload(input, size, guessed, 0, shape);
+    shaped.standIn = true;
+    return shaped;
+  }
+
+  /** Returns whether the distribution is that of the indexes, and has bytes. */
+  boolean isIndexed() {
+    return !isBlind() && !standIn;
+  }
+
+  /** Returns what to probe for the distribution of a range in this region. */
+  Prober.Target target(RowRange range, int seeks, int maxSamples) {
+    return new Prober.Target(input.data(), input.scan(), range, input.region().host(),
+      bytes -> seeks, maxSamples);
+  }
+
+  /** Returns the keys of the whole region, as far as they are known. */
+  RowRange wholeRange() {
+    return input.region().region().map(RowRange::of).orElse(range());
   }
 }
