@@ -13,6 +13,7 @@
  */
 package org.apache.hadoop.hbase.mapreduce.split;
 
+import java.util.LinkedHashSet;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
