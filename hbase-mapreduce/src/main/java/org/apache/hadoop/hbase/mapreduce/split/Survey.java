@@ -13,10 +13,10 @@
  */
 package org.apache.hadoop.hbase.mapreduce.split;
 
-import java.util.LinkedHashSet;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
