@@ -62,6 +62,12 @@
         <version>2.3</version>
       </dependency>
       <dependency>
+        <!-- HBase's classes are annotated with these. -->
+        <groupId>com.github.stephenc.findbugs</groupId>
+        <artifactId>findbugs-annotations</artifactId>
+        <version>1.3.9-1</version>
+      </dependency>
+      <dependency>
         <groupId>junit</groupId>
         <artifactId>junit</artifactId>
         <version>4.13.2</version>

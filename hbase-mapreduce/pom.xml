@@ -27,7 +27,6 @@
     <dependency>
       <groupId>com.github.stephenc.findbugs</groupId>
       <artifactId>findbugs-annotations</artifactId>
-      <version>1.3.9-1</version>
       <scope>provided</scope>
     </dependency>
     <dependency>
