@@ -142,6 +142,7 @@
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
               <differential.cases>${differential.cases}</differential.cases>
+              <root.dir>${root.dir}</root.dir>
               <stock.jar>${stock.jar}</stock.jar>
               <log4j.configuration>file:${root.dir}/dev-support/log4j.properties</log4j.configuration>
             </systemPropertyVariables>

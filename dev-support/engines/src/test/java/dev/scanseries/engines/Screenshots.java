@@ -13,6 +13,7 @@
  */
 package dev.scanseries.engines;
 
+import java.nio.file.Paths;
 import static org.junit.Assert.assertEquals;
 
 import dev.scanseries.Jar;
