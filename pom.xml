@@ -140,6 +140,9 @@
             <argLine>-Xmx3g -XX:TieredStopAtLevel=1 ${cluster.jvm.args}</argLine>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+            <environmentVariables>
+              <MAVEN_JAVA_HOME>${java.home}</MAVEN_JAVA_HOME>
+            </environmentVariables>
             <systemPropertyVariables>
               <differential.cases>${differential.cases}</differential.cases>
               <root.dir>${root.dir}</root.dir>

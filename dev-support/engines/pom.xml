@@ -73,11 +73,6 @@
     <plugins>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <systemPropertyVariables>
-            <root.dir>${root.dir}</root.dir>
-          </systemPropertyVariables>
-        </configuration>
         <executions>
           <execution>
             <!-- These tests are about the packaged jars. -->
