@@ -22,6 +22,13 @@
 
   <dependencies>
     <dependency>
+      <!-- The one that Spark ships, and that its logging binds to. -->
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+      <version>2.0.7</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-core_2.12</artifactId>
       <version>3.5.6</version>

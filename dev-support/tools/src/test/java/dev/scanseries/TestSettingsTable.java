@@ -66,9 +66,11 @@ public class TestSettingsTable {
   }
 
   private static final Map<String, Effect> EFFECTS = ImmutableMap.<String, Effect>builder()
-    .put(RowKeyProgress.PROGRESS_CLASS_KEY, conf -> field(reader(conf), "progress", "estimator").getClass())
+    .put(RowKeyProgress.PROGRESS_CLASS_KEY,
+      conf -> field(reader(conf), "progress", "estimator").getClass())
     .put(HexPrefixRowKeyProgress.PREFIX_LENGTH_KEY,
-      conf -> field(ReflectionUtils.newInstance(HexPrefixRowKeyProgress.class, conf), "prefixLength"))
+      conf -> field(ReflectionUtils.newInstance(HexPrefixRowKeyProgress.class, conf),
+        "prefixLength"))
     .put(SkewRatioPlanner.ENABLED_KEY, conf -> SkewRatioPlanner.ifEnabled(conf).isPresent())
     .put(SkewRatioPlanner.RATIO_KEY, conf -> field(skewRatio(conf), "ratio"))
     .put(SkewRatioPlanner.TEXT_KEY, conf -> field(skewRatio(conf), "midKey"))
@@ -86,8 +88,9 @@ public class TestSettingsTable {
 
   @BeforeClass
   public static void readTable() throws IOException {
-    Matcher row = Pattern.compile("(?m)^\\| `(.*?)` \\| (.*?) \\|").matcher(StringUtils.substringBetween(
-      textOf(ROOT.resolve("docs/settings.md")), "## Settings of the series", "## Stock's settings"));
+    Matcher row = Pattern.compile("(?m)^\\| `(.*?)` \\| (.*?) \\|")
+      .matcher(StringUtils.substringBetween(textOf(ROOT.resolve("docs/settings.md")),
+        "## Settings of the series", "## Stock's settings"));
     while (row.find()) {
       DEFAULTS.put(row.group(1), row.group(2));
     }
@@ -151,17 +154,20 @@ public class TestSettingsTable {
   public void testDefaultsAreWhatAJobGetsWithoutThem() throws Exception {
     for (Map.Entry<String, String> row : DEFAULTS.entrySet()) {
       assertEquals(row.toString(), EFFECTS.get(row.getKey()).of(new Configuration(false)),
-        row.getValue().equals("unset") ? Optional.empty()
+        row.getValue().equals("unset")
+          ? Optional.empty()
           : effectOf(row.getKey(), StringUtils.substringBetween(row.getValue(), "`")));
     }
   }
 
   @Test
   public void testMapredHasItsOwnDefaultForTheStatus() throws Exception {
-    String documented = StringUtils.substringBetween(DEFAULTS.get(ScanMonitor.STATUS_KEY), "but `", "` in `mapred`");
+    String documented =
+      StringUtils.substringBetween(DEFAULTS.get(ScanMonitor.STATUS_KEY), "but `", "` in `mapred`");
     assertNotNull(documented);
     assertEquals(effectOf(ScanMonitor.STATUS_KEY, documented),
-      field(reader(new Configuration(false), TaskHandle.of(Reporter.NULL)), "monitor", "status") != null);
+      field(reader(new Configuration(false), TaskHandle.of(Reporter.NULL)), "monitor",
+        "status") != null);
   }
 
   @Test

@@ -54,6 +54,17 @@ final class ChildJvm {
       .collect(Collectors.toList());
   }
 
+  /** Writes the configuration to a file, without what only suits this JVM's Hadoop. */
+  static Path write(Configuration conf) throws IOException {
+    Configuration portable = new Configuration(conf);
+    conf.getValByRegex("^rpc\\.engine\\.").keySet().forEach(portable::unset);
+    Path file = Files.createTempFile(Paths.get("target"), "conf", ".xml");
+    try (OutputStream out = Files.newOutputStream(file)) {
+      portable.writeXml(out);
+    }
+    return file;
+  }
+
   /**
    * Gives the class the configuration on its standard input. It must succeed. Returns its output.
    */
@@ -63,12 +74,9 @@ final class ChildJvm {
       String.join(File.pathSeparator, classPath));
     command.addAll(jvmOptions());
     Collections.addAll(command, mainAndArguments);
-    Path input = Files.createTempFile(Paths.get("target"), "conf", ".xml");
-    try (OutputStream out = Files.newOutputStream(input)) {
-      conf.writeXml(out);
-    }
-    Process process =
-      new ProcessBuilder(command).redirectInput(input.toFile()).redirectErrorStream(true).start();
+
+    Process process = new ProcessBuilder(command).redirectInput(write(conf).toFile())
+      .redirectErrorStream(true).start();
     try {
       String output = Bytes.toString(ByteStreams.toByteArray(process.getInputStream()));
       assertEquals(output, 0, process.waitFor());

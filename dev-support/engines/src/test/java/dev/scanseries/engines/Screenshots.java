@@ -13,13 +13,13 @@
  */
 package dev.scanseries.engines;
 
-import java.nio.file.Paths;
 import static org.junit.Assert.assertEquals;
 
 import dev.scanseries.Jar;
 import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.Paths;
 import java.util.List;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.mapreduce.Job;

@@ -46,10 +46,12 @@ import org.apache.hadoop.hbase.mapreduce.SharedCluster;
 import org.apache.hadoop.hbase.mapreduce.SyncTable;
 import org.apache.hadoop.hbase.mapreduce.TableInputFormat;
 import org.apache.hadoop.hbase.mapreduce.keyspace.DistributionSource;
+import org.apache.hadoop.hbase.mapreduce.replication.VerifyReplication;
 import org.apache.hadoop.hbase.mapreduce.scan.ReadAheadScanner;
 import org.apache.hadoop.hbase.mapreduce.split.EqualWorkPlanner;
 import org.apache.hadoop.hbase.mapreduce.split.SkewRatioPlanner;
 import org.apache.hadoop.hbase.util.Bytes;
+import org.apache.hadoop.hbase.zookeeper.ZKConfig;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.Counters;
 import org.apache.hadoop.mapreduce.Job;
@@ -62,6 +64,7 @@ import org.junit.runner.RunWith;
 import org.junit.runners.Parameterized;
 
 import org.apache.hbase.thirdparty.com.google.common.base.Splitter;
+import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 import org.apache.hbase.thirdparty.com.google.common.collect.Sets;
 import org.apache.hbase.thirdparty.com.google.common.io.ByteStreams;
 
@@ -73,6 +76,7 @@ public class TestHBaseTools {
 
   private static final List<byte[]> ROWS = KeyDesign.REVERSE_DOMAIN.keys(3000);
 
+  private static final int REGIONS = 8;
   private static TableName source;
   private static List<String> stocksCellCounts;
 
@@ -89,7 +93,7 @@ public class TestHBaseTools {
 
   @BeforeClass
   public static void createTable() throws Exception {
-    source = CLUSTER.create(ROWS, Tables.skewed(ROWS, 8, 3), 3, 3000);
+    source = CLUSTER.create(ROWS, Tables.skewed(ROWS, REGIONS, 3), 3, 3000);
     stocksCellCounts = countCells(Jar.STOCK, "");
   }
 
@@ -163,7 +167,7 @@ public class TestHBaseTools {
   public void testExportThenImport() throws Exception {
     Path files = newDirectory();
     run(Jar.OURS, settings, Export.class, source, files);
-    assertNotEquals("the planner is on", 8,
+    assertNotEquals("the planner is on", REGIONS,
       CLUSTER.util().getTestFileSystem().globStatus(files.suffix("/part-*")).length);
     TableName target = CLUSTER.create(Keys.of(), Keys.of());
     run(Jar.OURS, settings, Import.class, target, files);
@@ -175,6 +179,20 @@ public class TestHBaseTools {
     TableName target = CLUSTER.create(Keys.of(), Keys.of());
     run(new CopyTable(), "--new.name=" + target, source);
     assertEqualsSource(target);
+  }
+
+  @Test
+  public void testVerifyReplication() throws Exception {
+    TableName peer = CLUSTER.create(Keys.of(), Keys.of());
+    run(new CopyTable(), "--new.name=" + peer, source);
+    // A row just before each of the source's. The tool misses one that comes first in a split.
+    CLUSTER.put(peer, FAMILY, Lists.transform(ROWS, row -> Bytes.head(row, row.length - 1)), 1, 8);
+    String[] arguments =
+      textOf("--peerTableName=" + peer, ZKConfig.getZooKeeperClusterKey(CLUSTER.conf()), source);
+    Job job = new VerifyReplication().createSubmittableJob(conf(Jar.OURS, settings), arguments);
+    LocalJobs.run(job);
+    assertEquals(ROWS.size() - REGIONS, job.getCounters()
+      .findCounter(VerifyReplication.Verifier.Counters.ONLY_IN_PEER_TABLE_ROWS).getValue());
   }
 
   @Test

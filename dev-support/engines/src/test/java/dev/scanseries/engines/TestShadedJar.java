@@ -20,7 +20,6 @@ import static org.junit.Assert.assertTrue;
 import dev.scanseries.Jar;
 import dev.scanseries.LocalJobs;
 import java.io.File;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
@@ -72,14 +71,10 @@ public class TestShadedJar {
     conf.setBoolean(EqualWorkPlanner.ENABLED_KEY, true);
     conf.setInt(EqualWorkPlanner.COUNT_KEY, 4);
     conf.set(RowKeyProgress.PROGRESS_CLASS_KEY, "SampledRowKeyProgress");
-    Path settings = Paths.get("target/shaded-job.xml");
-    try (OutputStream out = Files.newOutputStream(settings)) {
-      conf.writeXml(out);
-    }
 
     String output = ChildJvm.run(classPath, conf, "-Dlog4j2.configurationFile=" + logging,
-      "org.apache.hadoop.hbase.mapreduce.Driver", "rowcounter", "-conf", settings.toString(),
-      table.getNameAsString());
+      "org.apache.hadoop.hbase.mapreduce.Driver", "rowcounter", "-conf",
+      ChildJvm.write(conf).toString(), table.getNameAsString());
 
     assertTrue(output, output.contains("ROWS=5000") && output.contains("number of splits:4"));
     assertEquals(output, 1,

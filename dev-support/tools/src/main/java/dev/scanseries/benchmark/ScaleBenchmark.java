@@ -35,6 +35,7 @@ import org.apache.hadoop.hbase.mapreduce.keyspace.BestEffort;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RegionFiles;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RestoredRegion;
+import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.TableData;
 import org.apache.hadoop.hbase.mapreduce.split.EqualWorkPlanner;
 import org.apache.hadoop.hbase.util.Bytes;
@@ -68,7 +69,8 @@ public final class ScaleBenchmark {
         TableData data = new RestoredRegion(ours.conf(), root, MockCluster.DESCRIPTOR, region);
         StoreFiles.write(ours.conf(), new Path(data.directory(), region.getEncodedName()),
           Keys.numbered(Bytes.toString(region.getStartKey()) + "-%04d", BLOCKS), 1, 1);
-        reads.add(() -> RegionFiles.distributionOf(data, new Scan(), BLOCKS));
+        reads.add(() -> RegionFiles.read(data, region, new Scan(),
+          files -> files.distribution(RowRange.of(region), BLOCKS)));
       }
       List<DescriptiveStatistics> times =
         Report.interleaved(9, () -> seconds(regions, () -> stock.splits().size()),

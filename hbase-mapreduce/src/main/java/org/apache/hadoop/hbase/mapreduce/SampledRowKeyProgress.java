@@ -56,8 +56,9 @@ public class SampledRowKeyProgress extends ByteBasedRowKeyProgress
     DistributionSource source = DistributionSource.of(data.conf());
     KeyDistribution distribution = KeyDistribution.EMPTY;
     if (source.readsFiles(data)) {
-      distribution =
-        effort.run(() -> RegionFiles.distributionOf(data, scan, SAMPLES)).orElse(distribution);
+      distribution = RegionFiles.distributionOf(data, scan, SAMPLES, effort);
+      // A file system that does not answer must not cost the probes their time.
+      effort.renew();
     }
     if (source.mayProbe(data)) {
       distribution = withProbes(distribution, new Prober(effort), source, data, scan);

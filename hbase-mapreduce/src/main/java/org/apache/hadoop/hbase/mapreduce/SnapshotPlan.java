@@ -48,7 +48,8 @@ final class SnapshotPlan {
 
   /** Takes one split for each region of each scan, and returns the job's splits. */
   static List<InputSplit> of(Configuration conf, List<InputSplit> regions) throws IOException {
-    Optional<SplitPlanner> planner = TablePlan.announcePlanner(conf);
+    Optional<SplitPlanner> planner =
+      TablePlan.announcePlanner(conf, TableSnapshotInputFormatImpl.NUM_SPLITS_PER_REGION);
     if (!planner.isPresent()) {
       return regions;
     }

@@ -196,8 +196,8 @@ public class SplitPlan extends Configured implements Tool {
         splits.stream().anyMatch(split -> !boundaries.contains(split.range().start())),
         Collections.emptyList());
     }
-    return new SplitReport(splits, regions, false,
-      Arrays.asList(conf.getTrimmedStrings(EqualWorkPlanner.SOURCES_USED_KEY)));
+    List<String> sources = Arrays.asList(conf.getTrimmedStrings(EqualWorkPlanner.SOURCES_USED_KEY));
+    return new SplitReport(splits, regions, sources.contains("keys"), sources);
   }
 
   @FunctionalInterface

@@ -95,7 +95,7 @@ final class SplitReport {
     }
     if (blindCuts) {
       text.append(System.lineSeparator())
-        .append("This planner cuts by key alone, so the sizes of a region's parts are guesses.");
+        .append("Regions are cut by key alone, so the sizes of their parts are guesses.");
     }
     return text.toString();
   }

@@ -15,6 +15,7 @@ package org.apache.hadoop.hbase.mapreduce;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -50,23 +51,28 @@ public final class TablePlan {
   private final List<Scan> scans = new ArrayList<>();
   private final List<List<SplitInput>> inputs = new ArrayList<>();
 
-  /** Fails if the job's planner settings are wrong. */
-  public TablePlan(Configuration conf) {
+  /**
+   * Fails if the job's planner settings are wrong.
+   * @param stockKeys the older settings for cutting regions that the input format has
+   */
+  public TablePlan(Configuration conf, String... stockKeys) {
     this.conf = conf;
-    this.planner = announcePlanner(conf);
+    this.planner = announcePlanner(conf, stockKeys);
   }
 
   /** Returns the job's planner, and logs it. */
-  static Optional<SplitPlanner> announcePlanner(Configuration conf) {
+  static Optional<SplitPlanner> announcePlanner(Configuration conf, String... stockKeys) {
     Optional<SplitPlanner> planner = plannerOf(conf);
+    List<String> older = stockPlannerKeys(conf);
+    older.retainAll(Arrays.asList(stockKeys));
     LOG.info("Scan series {} on HBase {} plans splits by {}", SERIES_VERSION,
       VersionInfo.getVersion(),
-      planner.map(SplitPlanner::key).orElse(Iterables.getFirst(stockPlannerKeys(conf), "region")));
+      planner.map(SplitPlanner::key).orElse(Iterables.getFirst(older, "region")));
     return planner;
   }
 
   /** Makes a job do without a planner, because its result depends on its splits. */
-  static void turnOffPlanner(Configuration conf) {
+  public static void turnOffPlanner(Configuration conf) {
     plannerOf(conf).ifPresent(planner -> {
       LOG.warn("Ignoring {}: this job's result would change with its splits", planner.key());
       conf.setBoolean(planner.key(), false);

@@ -166,6 +166,26 @@ public class TestEqualWorkSplits {
   }
 
   @Test
+  public void testEmptyRegionsWithSizesTurnedOff() throws Exception {
+    TableName table = createEmpty(RISING.subList(8000, 8007));
+    CLUSTER.put(table, FAMILY, RISING.subList(0, 8000), 1, 500);
+    CLUSTER.flush(table);
+    assertEven(
+      job(Format.TABLE, table, new Scan(), 8).set("hbase.regionsizecalculator.enable", false), 8,
+      8000, 1.05);
+  }
+
+  @Test
+  public void testScanOfTheNewestRows() throws Exception {
+    TableName table = create(RISING.subList(0, 8000));
+    CLUSTER.put(table, FAMILY, RISING.subList(8000, 16_000), 1, 500);
+    for (int start : new int[]{7900, 8000}) {
+      assertEven(job(Format.TABLE, table, new Scan().withStartRow(RISING.get(start)), 4), 4,
+        16_000 - start, 1.25);
+    }
+  }
+
+  @Test
   public void testRisingKeysInTheMemstore() throws Exception {
     TableName table = create(RISING.subList(0, 8000));
     CLUSTER.put(table, FAMILY, RISING.subList(8000, 16_000), 1, 500);

@@ -36,6 +36,7 @@ import org.apache.hadoop.hbase.filter.ColumnPaginationFilter;
 import org.apache.hadoop.hbase.filter.FilterList;
 import org.apache.hadoop.hbase.filter.PageFilter;
 import org.apache.hadoop.hbase.filter.QualifierFilter;
+import org.apache.hadoop.hbase.filter.WhileMatchFilter;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.MediumTests;
 import org.junit.BeforeClass;
@@ -44,6 +45,7 @@ import org.junit.Test;
 import org.junit.experimental.categories.Category;
 
 import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
+import org.apache.hbase.thirdparty.com.google.common.collect.Ordering;
 
 /** After a failure a reader goes on at exactly the next cell. */
 @Category({MapReduceTests.class, MediumTests.class})
@@ -150,6 +152,29 @@ public class TestResumingScanner {
       job(Format.TABLE, table, new Scan().setFilter(new PageFilter(6)), deleting(table, "r1", 4));
     String message = assertThrows(IOException.class, job::read).getMessage();
     assertTrue(message, message.contains("Cannot resume exactly: the scan has a PageFilter"));
+  }
+
+  @Test
+  public void testReplayThatEndsTooEarly() throws Exception {
+    TableName table = CLUSTER.create(ROWS, Keys.of());
+    Scan scan = new Scan().setFilter(new WhileMatchFilter(
+      new QualifierFilter(CompareOperator.EQUAL, new BinaryComparator(toBytes("q00")))));
+    Faults faults = new Faults(() -> {
+      CLUSTER.put(table, SharedCluster.FAMILY, Keys.of("r1"), 2, 8);
+      return new IOException("Injected failure");
+    }, 5);
+    String message =
+      assertThrows(IOException.class, job(Format.TABLE, table, scan, faults)::read).getMessage();
+    assertTrue(message, message.contains("Cannot resume exactly") && message.contains("r4"));
+  }
+
+  @Test
+  public void testCursorsOfAReplayDoNotGoBack() throws Exception {
+    Scan scan = new Scan().setNeedCursorResult(true).setFilter(new PageFilter(8));
+    ScanJob job = job(Format.TABLE, wide, scan, Faults.afterResults(5));
+    List<String> rows = Keys.text(Lists.transform(job.readEach().get(0),
+      result -> result.isCursor() ? result.getCursor().getRow() : result.getRow()));
+    assertTrue(rows.toString(), Ordering.natural().isOrdered(rows) && rows.contains("r7"));
   }
 
   @Test

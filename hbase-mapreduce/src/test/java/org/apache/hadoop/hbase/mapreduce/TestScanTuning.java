@@ -40,6 +40,7 @@ import org.apache.hadoop.hbase.coprocessor.RegionCoprocessor;
 import org.apache.hadoop.hbase.coprocessor.RegionCoprocessorEnvironment;
 import org.apache.hadoop.hbase.coprocessor.RegionObserver;
 import org.apache.hadoop.hbase.filter.PageFilter;
+import org.apache.hadoop.hbase.mapred.GroupingTableMap;
 import org.apache.hadoop.hbase.regionserver.InternalScanner;
 import org.apache.hadoop.hbase.regionserver.RegionScanner;
 import org.apache.hadoop.hbase.testclassification.LargeTests;
@@ -211,6 +212,19 @@ public class TestScanTuning {
     oldJob.unset("tmpjars");
     assertEquals(10,
       JobClient.runJob(oldJob).getCounters().getCounter(TaskCounter.MAP_INPUT_RECORDS));
+  }
+
+  @Test
+  public void testGroupingMappersGetWholeRows() throws Exception {
+    String table = twentyCells.getNameAsString();
+    JobConf conf = job(Format.MAPRED_TABLE, new Scan()).set(BATCH, 1).conf();
+    Job job = Job.getInstance(conf);
+    GroupingTableMapper.initJob(table, new Scan(), "f:q00 f:q01", GroupingTableMapper.class, job);
+    GroupingTableMap.initJob(table, "f", "f:q00 f:q01", GroupingTableMap.class, conf);
+    assertEquals(10,
+      new ScanJob(new JobConf(job.getConfiguration()), Format.TABLE, twentyCells, new Scan()).read()
+        .size());
+    assertEquals(10, new ScanJob(conf, Format.MAPRED_TABLE, twentyCells, new Scan()).read().size());
   }
 
   @Test

@@ -33,7 +33,6 @@ import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.filter.KeyOnlyFilter;
-import org.apache.hadoop.hbase.mapreduce.TableSnapshotInputFormat.TableSnapshotRegionSplit;
 import org.apache.hadoop.hbase.mapreduce.split.SkewRatioPlanner;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.MediumTests;
@@ -125,9 +124,7 @@ public class TestSkewRatioSplits {
       assertEquals(9, splits.size());
       assertEquals(IntStream.of(ROWS).sum(), splits.stream().mapToInt(List::size).sum());
     }
-    List<ScanJob.Split> splits = job(Format.SNAPSHOT, text).splits();
-    byte[] end = ((TableSnapshotRegionSplit) splits.get(4).writable).getEndRow();
-    assertTrue("A half ends inside its region", Bytes.startsWith(end, toBytes("m-")));
+
   }
 
   @Test

@@ -18,14 +18,17 @@ import static org.junit.Assert.assertTrue;
 
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.HBaseClassTestRule;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.filter.FilterBase;
 import org.apache.hadoop.hbase.filter.PageFilter;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.MediumTests;
@@ -107,6 +110,34 @@ public class TestSnapshotPieces {
       ScanJob job = new ScanJob(CLUSTER, Format.SNAPSHOT, table, scan);
       job.read();
       assertEquals(scan.toString(), 10, job.reporter().hbaseCounter("ROWS_SCANNED"));
+    }
+  }
+
+  @Test
+  public void testRowsScannedUnderARowLimit() throws Exception {
+    ScanJob job = new ScanJob(CLUSTER, Format.SNAPSHOT, table, new Scan().setBatch(17));
+    job.set(ROW_LIMIT, 2).read();
+    assertEquals(2, job.reporter().hbaseCounter("ROWS_SCANNED"));
+  }
+
+  @Test
+  public void testFilterJudgesARowOnce() throws Exception {
+    Scan scan = new Scan().setAllowPartialResults(true).setFilter(new EveryOtherRow());
+    assertEquals(Collections.nCopies(5, "17"),
+      shapeOf(new ScanJob(CLUSTER, Format.SNAPSHOT, table, scan).read()));
+  }
+
+  /** Counts the row keys that it is shown. */
+  public static final class EveryOtherRow extends FilterBase {
+    private int shown;
+
+    public static EveryOtherRow parseFrom(byte[] bytes) {
+      return new EveryOtherRow();
+    }
+
+    @Override
+    public boolean filterRowKey(Cell cell) {
+      return shown++ % 2 == 1;
     }
   }
 }

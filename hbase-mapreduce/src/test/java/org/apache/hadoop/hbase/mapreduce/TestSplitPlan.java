@@ -127,6 +127,9 @@ public class TestSplitPlan {
   @Test
   public void testSaysWhenSizesAreGuessed() throws Exception {
     assertFalse(json("--json", name).get("sizesGuessed").getAsBoolean());
+    assertTrue(json(ON, FOUR, "-D" + DistributionSource.SOURCE_KEY + "=storefiles",
+      "-D" + HConstants.HBASE_DIR + "=/elsewhere", "--json", name).get("sizesGuessed")
+        .getAsBoolean());
     assertTrue(json("-D" + TableInputFormatBase.NUM_MAPPERS_PER_REGION + "=4", "--json", name)
       .get("sizesGuessed").getAsBoolean());
   }

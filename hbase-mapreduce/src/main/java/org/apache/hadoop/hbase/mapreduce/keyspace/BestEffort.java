@@ -47,10 +47,12 @@ import org.apache.hbase.thirdparty.com.google.common.util.concurrent.Uninterrupt
 public final class BestEffort {
   private static final Logger LOG = LoggerFactory.getLogger(BestEffort.class);
   private static final int THREADS = 16;
-  private static final long SECONDS_TO_STOP = 2;
+  private static final int INTERRUPTIONS = 20;
+  private static final long INTERRUPT_AGAIN_MILLIS = 100;
 
   private final String consequence;
   private final Duration patience;
+  private final Duration limit;
   private Duration remaining;
   private boolean warned;
 
@@ -62,12 +64,18 @@ public final class BestEffort {
   public BestEffort(String consequence, Duration patience, Duration limit) {
     this.consequence = consequence;
     this.patience = patience;
+    this.limit = limit;
     this.remaining = limit;
   }
 
   /** Returns an instance with the limits for planning a job. */
   public static BestEffort forPlanning(String consequence) {
     return new BestEffort(consequence, Duration.ofSeconds(30), Duration.ofMinutes(5));
+  }
+
+  /** Starts the time limit afresh, for look-ups of another kind. There is no second warning. */
+  public void renew() {
+    remaining = limit;
   }
 
   /** Returns the look-up's result, or nothing if it failed or took too long. */
@@ -93,6 +101,10 @@ public final class BestEffort {
       while (!pending.isEmpty()) {
         Future<T> future = next(finished);
         if (future == null) {
+          // Where nothing at all answers, later calls would only wait again.
+          if (pending.size() == lookUps.size()) {
+            remaining = Duration.ZERO;
+          }
           break;
         }
         int index = pending.remove(future);
@@ -107,23 +119,34 @@ public final class BestEffort {
       Thread.currentThread().interrupt();
       throw ExceptionUtil.asInterrupt(e);
     } finally {
-      pool.shutdownNow();
-      if (
-        !Uninterruptibles.awaitTerminationUninterruptibly(pool, SECONDS_TO_STOP, TimeUnit.SECONDS)
-      ) {
-        LOG.debug("A look-up ignores its interruption, and is left to end by itself");
-      }
+      stop(pool);
     }
   }
 
-  /** Returns null once the time is up, which then holds for all later calls as well. */
+  /** Interrupts more than once, since the client's retries can swallow an interruption. */
+  private static void stop(ExecutorService pool) {
+    for (int i = 0; i < INTERRUPTIONS; i++) {
+      pool.shutdownNow();
+      if (
+        Uninterruptibles.awaitTerminationUninterruptibly(pool, INTERRUPT_AGAIN_MILLIS,
+          TimeUnit.MILLISECONDS)
+      ) {
+        return;
+      }
+    }
+    LOG.info("A look-up ignores its interruption, and is left to end by itself");
+  }
+
+  /** Returns null once the time or the patience is up. */
   private <T> Future<T> next(CompletionService<T> finished) throws InterruptedException {
     long start = System.nanoTime();
     Future<T> future =
       finished.poll(Math.min(patience.toNanos(), remaining.toNanos()), TimeUnit.NANOSECONDS);
     remaining = remaining.minusNanos(System.nanoTime() - start);
-    if (future == null || remaining.isNegative() || remaining.isZero()) {
+    if (remaining.isNegative()) {
       remaining = Duration.ZERO;
+    }
+    if (future == null || remaining.isZero()) {
       warn("timed out", null);
       return null;
     }

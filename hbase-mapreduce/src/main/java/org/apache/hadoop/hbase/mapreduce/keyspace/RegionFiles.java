@@ -15,12 +15,16 @@ package org.apache.hadoop.hbase.mapreduce.keyspace;
 
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.Callable;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
@@ -36,6 +40,8 @@ import org.apache.hadoop.hbase.regionserver.StoreFileInfo;
 import org.apache.hadoop.hbase.regionserver.StoreUtils;
 import org.apache.hadoop.hbase.regionserver.storefiletracker.StoreFileTrackerFactory;
 import org.apache.yetus.audience.InterfaceAudience;
+
+import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 
 /**
  * The store files of one region, as listed at one moment. Nothing here writes, moves or deletes a
@@ -100,15 +106,19 @@ public final class RegionFiles {
     }
   }
 
-  /** Returns where the bytes are that the scan covers, over all its regions. */
-  public static KeyDistribution distributionOf(TableData data, Scan scan, int maxSamples)
-    throws IOException {
+  /** Returns where the scan's bytes are, which is empty unless all its regions can be read. */
+  public static KeyDistribution distributionOf(TableData data, Scan scan, int maxSamples,
+    BestEffort effort) throws InterruptedIOException {
     RowRange range = RowRange.of(scan);
-    List<KeyDistribution> regions = new ArrayList<>();
-    for (RegionInfo region : data.regionsIn(range)) {
-      regions.add(read(data, region, scan, files -> files.distribution(range, maxSamples)));
+    List<Callable<KeyDistribution>> reads = new ArrayList<>();
+    for (RegionInfo region : effort.run(() -> data.regionsIn(range))
+      .orElse(Collections.emptyList())) {
+      reads.add(() -> read(data, region, scan, files -> files.distribution(range, maxSamples)));
     }
-    return KeyDistribution.sum(regions, maxSamples);
+    List<Optional<KeyDistribution>> regions = effort.runAll(reads);
+    return regions.contains(Optional.empty())
+      ? KeyDistribution.EMPTY
+      : KeyDistribution.sum(Lists.transform(regions, Optional::get), maxSamples);
   }
 
   /** Returns the lengths of the scanned families' files. A reference counts as half its parent. */

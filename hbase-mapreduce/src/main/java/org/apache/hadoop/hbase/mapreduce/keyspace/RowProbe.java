@@ -48,7 +48,9 @@ public final class RowProbe {
     if (!first.isPresent()) {
       return Optional.empty();
     }
-    return last(source, scan, range).map(last -> RowRange.closed(first.get(), last));
+    // Rows can change between the two scans.
+    return last(source, scan, range).map(last -> RowRange.closed(first.get(), last))
+      .filter(rows -> !rows.isEmpty());
   }
 
   /**

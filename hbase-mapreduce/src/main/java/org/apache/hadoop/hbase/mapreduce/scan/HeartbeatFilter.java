@@ -14,7 +14,6 @@
 package org.apache.hadoop.hbase.mapreduce.scan;
 
 import java.io.IOException;
-import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.apache.hadoop.hbase.Cell;
@@ -22,7 +21,6 @@ import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.client.ClientUtil;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.filter.Filter;
-import org.apache.hadoop.hbase.filter.FilterBase;
 import org.apache.yetus.audience.InterfaceAudience;
 
 /**
@@ -30,15 +28,14 @@ import org.apache.yetus.audience.InterfaceAudience;
  * snapshot has no server to send heartbeats, and this stands in for them. It never leaves this JVM.
  */
 @InterfaceAudience.Private
-final class HeartbeatFilter extends FilterBase {
+final class HeartbeatFilter extends ForwardingFilter {
   private static final long PERIOD_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
-  private final Filter filter;
   private final Consumer<Result> cursors;
   private long beatAt = System.nanoTime();
 
   HeartbeatFilter(Filter filter, Consumer<Result> cursors) {
-    this.filter = filter;
+    super(filter);
     this.cursors = cursors;
   }
 
@@ -49,66 +46,6 @@ final class HeartbeatFilter extends FilterBase {
       beatAt = now;
       cursors.accept(Result.createCursorResult(ClientUtil.createCursor(CellUtil.cloneRow(cell))));
     }
-    return filter.filterRowKey(cell);
-  }
-
-  @Override
-  public void reset() throws IOException {
-    filter.reset();
-  }
-
-  @Override
-  public boolean filterAllRemaining() throws IOException {
-    return filter.filterAllRemaining();
-  }
-
-  @Override
-  public ReturnCode filterCell(Cell cell) throws IOException {
-    return filter.filterCell(cell);
-  }
-
-  @Override
-  public Cell transformCell(Cell cell) throws IOException {
-    return filter.transformCell(cell);
-  }
-
-  @Override
-  public void filterRowCells(List<Cell> cells) throws IOException {
-    filter.filterRowCells(cells);
-  }
-
-  @Override
-  public boolean hasFilterRow() {
-    return filter.hasFilterRow();
-  }
-
-  @Override
-  public boolean filterRow() throws IOException {
-    return filter.filterRow();
-  }
-
-  @Override
-  public Cell getNextCellHint(Cell cell) throws IOException {
-    return filter.getNextCellHint(cell);
-  }
-
-  @Override
-  public boolean isFamilyEssential(byte[] family) throws IOException {
-    return filter.isFamilyEssential(family);
-  }
-
-  @Override
-  public void setReversed(boolean reversed) {
-    filter.setReversed(reversed);
-  }
-
-  @Override
-  public boolean isReversed() {
-    return filter.isReversed();
-  }
-
-  @Override
-  public String toString() {
-    return filter.toString();
+    return super.filterRowKey(cell);
   }
 }

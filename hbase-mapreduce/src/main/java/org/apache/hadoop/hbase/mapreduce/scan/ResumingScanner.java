@@ -68,6 +68,7 @@ public final class ResumingScanner implements ResultScanner {
   private long rows;
   private boolean failedSinceLastResult;
   private boolean catchingUp;
+  private boolean reachedLastRow;
   private long rowsSkipped;
 
   public ResumingScanner(RowSource source, Scan scan) throws IOException {
@@ -111,6 +112,7 @@ public final class ResumingScanner implements ResultScanner {
       // The server would count the rows that are read again, so advance() keeps the limit.
       rest.setLimit(-1);
       catchingUp = true;
+      reachedLastRow = false;
       rowsSkipped = 0;
     }
     collectMetrics();
@@ -133,7 +135,7 @@ public final class ResumingScanner implements ResultScanner {
       }
       if (replay && scan.isNeedCursorResult()) {
         // A replay can be long, and the caller has asked for signs of life.
-        return Result.createCursorResult(ClientUtil.createCursor(result.getRow()));
+        return cursorAtLastRow();
       }
     }
     if (result == null) {
@@ -142,8 +144,9 @@ public final class ResumingScanner implements ResultScanner {
     }
     if (result.isEmpty()) {
       noteCursor(result);
-
-      return result;
+      return replay && catchingUp && !reachedLastRow && result.isCursor()
+        ? cursorAtLastRow()
+        : result;
     }
     Cell[] cells = result.rawCells();
     if (lastCell == null || !CellUtil.matchingRows(cells[0], lastCell)) {
@@ -156,6 +159,10 @@ public final class ResumingScanner implements ResultScanner {
     lastRowMayGoOn = result.mayHaveMoreCellsInRow();
     failedSinceLastResult = false;
     return result;
+  }
+
+  private Result cursorAtLastRow() {
+    return Result.createCursorResult(ClientUtil.createCursor(CellUtil.cloneRow(lastCell)));
   }
 
   private Result fetch() throws IOException {
@@ -195,6 +202,7 @@ public final class ResumingScanner implements ResultScanner {
     Cell[] cells = result.rawCells();
     CellComparator comparator = CellComparator.getInstance();
     int order = inScanOrder(comparator.compareRows(cells[0], lastCell));
+    reachedLastRow |= order >= 0;
     if (order != 0 && (order > 0 || !replay)) {
       return result;
     }
@@ -220,6 +228,11 @@ public final class ResumingScanner implements ResultScanner {
       throw new CannotResumeException("Cannot resume exactly: the scan has a PageFilter, which had"
         + " counted " + rows + " rows up to " + Bytes.toStringBinary(CellUtil.cloneRow(lastCell))
         + ", and now there are " + rowsSkipped);
+    }
+    if (catchingUp && replay && !reachedLastRow) {
+      throw new CannotResumeException("Cannot resume exactly: the scan has a filter that may"
+        + " remember rows, and now ends before " + Bytes.toStringBinary(CellUtil.cloneRow(lastCell))
+        + ", which it had reached");
     }
     catchingUp = false;
   }

@@ -25,6 +25,7 @@ import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.metrics.ScanMetrics;
+import org.apache.hadoop.hbase.filter.Filter;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RestoredRegion;
 import org.apache.yetus.audience.InterfaceAudience;
 
@@ -59,7 +60,11 @@ public final class SnapshotScanner implements ResultScanner {
       : region.conf().getLong(HConstants.HBASE_CLIENT_SCANNER_MAX_RESULT_SIZE_KEY,
         HConstants.DEFAULT_HBASE_CLIENT_SCANNER_MAX_RESULT_SIZE);
     rowsLeft = rowLimit > 0 ? rowLimit : Long.MAX_VALUE;
-    scanner = region.openWithOwnFilter(partial ? new Scan(scan).setBatch(1) : scan);
+    Scan stepwise = partial ? new Scan(scan).setBatch(1) : scan;
+    if (partial && scan.hasFilter()) {
+      stepwise.setFilter(new OncePerRow(scan.getFilter()));
+    }
+    scanner = region.openWithOwnFilter(stepwise);
   }
 
   public ClientSideRegionScanner regionScanner() {
@@ -78,6 +83,9 @@ public final class SnapshotScanner implements ResultScanner {
     }
     if (result != null && !result.mayHaveMoreCellsInRow()) {
       rowsLeft--;
+      if (rowsLeft == 0 && ahead != null) {
+        uncountRow();
+      }
     }
     return result;
   }
@@ -92,12 +100,18 @@ public final class SnapshotScanner implements ResultScanner {
       bytes += Result.getTotalSizeOfCells(ahead);
       ahead = scanner.next();
       rowGoesOn = ahead != null && CellUtil.matchingRows(ahead.rawCells()[0], cells.get(0));
-      if (rowGoesOn && getScanMetrics() != null) {
-        // The region's scanner takes each of its results for a row.
-        getScanMetrics().addToCounter(ScanMetrics.COUNT_OF_ROWS_SCANNED_KEY_METRIC_NAME, -1);
+      if (rowGoesOn) {
+        uncountRow();
       }
     } while (rowGoesOn && cells.size() < maxCells && bytes < maxBytes);
     return Result.create(cells, null, false, rowGoesOn);
+  }
+
+  /** The region's scanner takes each of its results for a row. */
+  private void uncountRow() {
+    if (getScanMetrics() != null) {
+      getScanMetrics().addToCounter(ScanMetrics.COUNT_OF_ROWS_SCANNED_KEY_METRIC_NAME, -1);
+    }
   }
 
   @Override
@@ -113,5 +127,22 @@ public final class SnapshotScanner implements ResultScanner {
   @Override
   public void close() {
     scanner.close();
+  }
+
+  /** A region shows a filter the row key before each result, which here is before each cell. */
+  private static final class OncePerRow extends ForwardingFilter {
+    private byte[] accepted;
+
+    OncePerRow(Filter filter) {
+      super(filter);
+    }
+
+    @Override
+    public boolean filterRowKey(Cell cell) throws IOException {
+      if (accepted == null || !CellUtil.matchingRows(cell, accepted)) {
+        accepted = super.filterRowKey(cell) ? null : CellUtil.cloneRow(cell);
+      }
+      return accepted == null;
+    }
   }
 }

@@ -69,6 +69,14 @@ public abstract class TaskHandle {
       }
 
       @Override
+      void count(String name, long amount) {
+        // A job has few counters to spare, and those of this API were written without HBase's.
+        if (amount != 0) {
+          super.count(name, amount);
+        }
+      }
+
+      @Override
       Optional<String> status() {
         return Optional.empty();
       }
@@ -91,7 +99,7 @@ public abstract class TaskHandle {
 
   abstract void setStatus(String text);
 
-  final void count(String name, long amount) {
+  void count(String name, long amount) {
     Counter counter = counter(COUNTER_GROUP, name);
     if (counter != null) {
       counter.increment(amount);

@@ -115,18 +115,25 @@ public final class EqualWorkPlanner implements SplitPlanner {
     return all.stream().mapToLong(Stretch::size).sum();
   }
 
-  /** Gives regions of unknown size the mean of the others. Returns whether a plan can be made. */
+  /**
+   * Gives regions of unknown size the mean of those that are known to have rows. Returns whether a
+   * plan can be made.
+   */
   private boolean fillInGuesses(List<Stretch> all) {
-    OptionalDouble mean = all.stream().flatMap(stretch -> stretch.regions().stream())
-      .filter(region -> !region.isGuessed()).mapToLong(Workload::size).average();
-    if (count.isPresent() && mean.orElse(0) == 0) {
-      // The count is still owed, so all regions are taken to be alike.
-      all.forEach(each -> each.regions().replaceAll(region -> region.withSize(Workload.MEGABYTE)));
-      return true;
+    List<Workload> regions =
+      all.stream().flatMap(stretch -> stretch.regions().stream()).collect(Collectors.toList());
+    OptionalDouble mean = regions.stream().filter(region -> !region.isGuessed())
+      .mapToLong(Workload::size).filter(size -> size > 0).average();
+    boolean guesses = regions.stream().anyMatch(Workload::isGuessed);
+    if (!mean.isPresent() && !count.isPresent()) {
+      return !guesses;
     }
-    mean.ifPresent(size -> all.forEach(each -> each.regions()
-      .replaceAll(region -> region.isGuessed() ? region.withSize((long) size) : region)));
-    return mean.isPresent();
+    // A count is owed even if all regions are empty, and then they are taken to be alike.
+    boolean alike = !mean.isPresent() && !guesses;
+    long size = (long) mean.orElse(Workload.MEGABYTE);
+    all.forEach(each -> each.regions()
+      .replaceAll(region -> alike || region.isGuessed() ? region.withSize(size) : region));
+    return true;
   }
 
   /** Decides how many splits each stretch gets, which is at least one. */

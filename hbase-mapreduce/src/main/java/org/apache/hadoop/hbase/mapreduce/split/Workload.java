@@ -15,13 +15,17 @@ package org.apache.hadoop.hbase.mapreduce.split;
 
 import java.io.IOException;
 import org.apache.hadoop.hbase.client.RegionInfo;
+import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
 import org.apache.hadoop.hbase.mapreduce.keyspace.Prober;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RegionFiles;
+import org.apache.hadoop.hbase.mapreduce.keyspace.RowProbe;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
 import org.apache.hadoop.hbase.mapreduce.split.SizedRange.Basis;
 import org.apache.yetus.audience.InterfaceAudience;
+
+import org.apache.hbase.thirdparty.com.google.common.collect.Iterables;
 
 /**
  * What is known about the bytes that a scan will read in one region. It starts with the size that
@@ -33,6 +37,8 @@ final class Workload {
   static final long MEGABYTE = 1L << 20;
   /** An error below this share of a split is not worth a look-up. */
   static final double TOLERANCE = 0.02;
+
+  private static final int MANY_ROWS = 16;
 
   private final SplitInput input;
   private final long size;
@@ -102,7 +108,7 @@ final class Workload {
       }
       long memstore = memstoreBytes(files);
       long measured = files.scannedBytes() + memstore;
-      return new Workload(input, measured, guessed && measured == 0, memstore, null);
+      return new Workload(input, measured, staysGuessed(files), memstore, null);
     });
   }
 
@@ -114,11 +120,32 @@ final class Workload {
   private Workload index(RegionFiles files, int maxSamples) throws IOException {
     KeyDistribution seen = files.distribution(range(), maxSamples);
     long memstore = memstoreBytes(files);
-    if (isClipped() && files.scannedBytes() > 0) {
+    if (memstore > 0 && isClipped() && files.scannedBytes() > 0 && !hasRowsBeyond(seen)) {
       memstore = (long) (memstore * Math.min(1, seen.size() / (double) files.scannedBytes()));
     }
     long measured = seen.size() + memstore;
-    return new Workload(input, measured, guessed && files.scannedBytes() == 0, memstore, seen);
+    return new Workload(input, measured, staysGuessed(files), memstore, seen);
+  }
+
+  /** Without files and without a report, only a scan tells an empty region from a memstore. */
+  private boolean staysGuessed(RegionFiles files) throws IOException {
+    return guessed && files.scannedBytes() == 0
+      && RowProbe.first(input.data(), input.scan(), range()).isPresent();
+  }
+
+  /** Rising keys leave the memstore beyond the files' ends, and scattered ones only a few rows. */
+  private boolean hasRowsBeyond(KeyDistribution files) throws IOException {
+    for (RowRange end : files.rangesAround(range())) {
+      if (!end.isEmpty()) {
+        Scan probe = RowProbe.keyOnly(input.scan()).setLimit(MANY_ROWS).setCaching(MANY_ROWS);
+        try (ResultScanner scanner = input.data().open(end.applyTo(probe))) {
+          if (Iterables.size(scanner) == MANY_ROWS) {
+            return true;
+          }
+        }
+      }
+    }
+    return false;
   }
 
   private Workload readFiles(RegionFiles.Reader<Workload> reader) throws IOException {

@@ -58,12 +58,20 @@ public class TestBestEffort {
     AtomicReference<Thread> hung = new AtomicReference<>();
     Callable<String> hanging = () -> {
       hung.set(Thread.currentThread());
-      return new SynchronousQueue<String>().take();
+      try {
+        return new SynchronousQueue<String>().take();
+      } catch (InterruptedException swallowed) {
+        return new SynchronousQueue<String>().take();
+      }
     };
     try (Warnings warnings = new Warnings()) {
       assertEquals(Arrays.asList(Optional.empty(), Optional.of("b")),
         effort.runAll(Arrays.asList(hanging, () -> "b")));
+      assertEquals("others did answer", Optional.of("c"), effort.run(() -> "c"));
+      assertEquals(Optional.empty(), effort.run(hanging));
       assertEquals(Optional.empty(), effort.run(() -> "too late"));
+      effort.renew();
+      assertEquals(Optional.of("d"), effort.run(() -> "d"));
       warnings.assertOne("timed out");
     }
     hung.get().join(60_000);

@@ -105,11 +105,16 @@ public class TestRegionFiles {
     return CLUSTER.util().getHBaseCluster().getRegions(table).get(0).getStore(FAMILY);
   }
 
+  private static KeyDistribution distributionOf(TableData data, Scan scan, int maxSamples)
+    throws IOException {
+    return RegionFiles.distributionOf(data, scan, maxSamples, BestEffort.forPlanning("Unreadable"));
+  }
+
   /** Asserts the shape over all rows and over a part, and returns the size of all. */
   private static long assertTrueToTheRows(TableData data) throws IOException {
     Scan part = new Scan().withStartRow(ROWS.get(3000)).withStopRow(ROWS.get(13_000));
-    KeyDistribution all = RegionFiles.distributionOf(data, new Scan(), 2000);
-    KeyDistribution clipped = RegionFiles.distributionOf(data, part, 2000);
+    KeyDistribution all = distributionOf(data, new Scan(), 2000);
+    KeyDistribution clipped = distributionOf(data, part, 2000);
     assertEquals(0.5, clipped.size() / (double) all.size(), 0.05);
     for (int i = 0; i < 10_000; i += 50) {
       assertEquals(i / 10_000.0, all.bytesBefore(ROWS.get(2 * i)) / (double) all.size(), 0.01);
@@ -154,7 +159,7 @@ public class TestRegionFiles {
     CLUSTER.put(table, toBytes("g"), ROWS.subList(0, 100), 1, 10_000);
     CLUSTER.flush(table);
     assertEquals(storeOf(table).getStorefilesSize(),
-      RegionFiles.distributionOf(dataOf(table), new Scan().addFamily(FAMILY), 100).size());
+      distributionOf(dataOf(table), new Scan().addFamily(FAMILY), 100).size());
   }
 
   @Test
@@ -169,8 +174,7 @@ public class TestRegionFiles {
     RegionInfo upper = Iterables.getLast(dataOf(table).regionsIn(RowRange.of(new Scan())));
     TableData snapshot =
       new RestoredRegion(CLUSTER.conf(), restored, dataOf(table).descriptor(), upper);
-    assertEquals(0.8 * size, RegionFiles.distributionOf(snapshot, new Scan(), 100).size(),
-      0.05 * size);
+    assertEquals(0.8 * size, distributionOf(snapshot, new Scan(), 100).size(), 0.05 * size);
 
     TableName clone = CLUSTER.newTable().build().getTableName();
     CLUSTER.admin().cloneSnapshot(table.getNameAsString(), clone);
