@@ -185,13 +185,13 @@ public class TestHBaseTools {
   public void testVerifyReplication() throws Exception {
     TableName peer = CLUSTER.create(Keys.of(), Keys.of());
     run(new CopyTable(), "--new.name=" + peer, source);
-    // A row just before each of the source's. The tool misses one that comes first in a split.
+    // A row just before each of the source's. The tool misses those at the start of a split.
     CLUSTER.put(peer, FAMILY, Lists.transform(ROWS, row -> Bytes.head(row, row.length - 1)), 1, 8);
     String[] arguments =
       textOf("--peerTableName=" + peer, ZKConfig.getZooKeeperClusterKey(CLUSTER.conf()), source);
     Job job = new VerifyReplication().createSubmittableJob(conf(Jar.OURS, settings), arguments);
     LocalJobs.run(job);
-    assertEquals(ROWS.size() - REGIONS, job.getCounters()
+    assertEquals(ROWS.size() - 1, job.getCounters()
       .findCounter(VerifyReplication.Verifier.Counters.ONLY_IN_PEER_TABLE_ROWS).getValue());
   }
 

@@ -23,7 +23,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.FilterFileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.KeyValue;
@@ -50,11 +52,24 @@ final class StoreFileIndex implements Closeable {
   private final long rootOffset;
 
   StoreFileIndex(Configuration conf, FileSystem fs, Path path) throws IOException {
-    reader = HFile.createReader(fs, path, CacheConfig.DISABLED, true, conf);
+    reader = HFile.createReader(withPlainStreams(fs), path, CacheConfig.DISABLED, true, conf);
     rootOffset = reader.getTrailer().getLoadOnOpenDataOffset();
     // The reader refuses blocks from the root on, and the way around it is not public in every
     // release. This changes only our own copy of the trailer, in memory.
     reader.getTrailer().setLoadOnOpenOffset(reader.length());
+  }
+
+  /**
+   * When HBase closes an HDFS stream it reads its statistics, which fails if HBase was built on
+   * Hadoop 2 and runs on Hadoop 3, as under Spark. It leaves other streams alone.
+   */
+  private static FileSystem withPlainStreams(FileSystem fs) {
+    return new FilterFileSystem(fs) {
+      @Override
+      public FSDataInputStream open(Path path, int bufferSize) throws IOException {
+        return new FSDataInputStream(super.open(path, bufferSize));
+      }
+    };
   }
 
   /** Returns the names of the files that were compacted into this one. */
