@@ -83,7 +83,7 @@ public class ProgressBenchmark {
       results[i] = Result.create(new Cell[]{StoreFiles.cell(rows.get(i), 200)});
     }
     StoreFiles.write(conf, region.getRegionFileSystem().getRegionDir(), rows, 200,
-      HConstants.DEFAULT_BLOCKSIZE);
+      HConstants.DEFAULT_BLOCKSIZE, 0);
     progress = new SplitProgress(new RestoredRegion(conf, root, table, info),
       new Scan().withStartRow(rows.get(0)).withStopRow(rows.get(ROWS - 1), true));
   }

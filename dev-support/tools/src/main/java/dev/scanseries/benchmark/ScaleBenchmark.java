@@ -42,7 +42,7 @@ import org.apache.hadoop.hbase.util.Bytes;
 
 /**
  * The time to plan many regions of 1 GB, of which each hundredth has 4 GB and is cut. The cluster
- * is mocked, but those regions have real files, each with an index of 1,000 blocks.
+ * is mocked, but those regions have real, sparse files, each with an index of 1,000 blocks.
  */
 public final class ScaleBenchmark {
   private static final int BLOCKS = 1000;
@@ -68,7 +68,7 @@ public final class ScaleBenchmark {
         RegionInfo region = cluster.region(i);
         TableData data = new RestoredRegion(ours.conf(), root, MockCluster.DESCRIPTOR, region);
         StoreFiles.write(ours.conf(), new Path(data.directory(), region.getEncodedName()),
-          Keys.numbered(Bytes.toString(region.getStartKey()) + "-%04d", BLOCKS), 1, 1);
+          Keys.numbered(Bytes.toString(region.getStartKey()) + "-%04d", BLOCKS), 1, 1, 4L << 30);
         reads.add(() -> RegionFiles.read(data, region, new Scan(),
           files -> files.distribution(RowRange.of(region), BLOCKS)));
       }

@@ -14,8 +14,14 @@
 package dev.scanseries.benchmark;
 
 import java.io.IOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Paths;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.KeyValue;
@@ -33,12 +39,20 @@ final class StoreFiles {
     return new KeyValue(row, SharedCluster.FAMILY, SharedCluster.FAMILY, 1, new byte[valueSize]);
   }
 
-  /** Writes one file with these rows into the region's directory. */
+  /**
+   * Writes one file with these rows into the region's directory, which must be a local one.
+   * @param hole bytes before the first block, which make the file long without taking up the disk
+   */
   static void write(Configuration conf, Path regionDir, List<byte[]> rows, int valueSize,
-    int blockSize) throws IOException {
-    Path file = new Path(new Path(regionDir, Bytes.toString(SharedCluster.FAMILY)), "abc123");
-    try (HFile.Writer writer =
-      HFile.getWriterFactoryNoCache(conf).withPath(file.getFileSystem(conf), file)
+    int blockSize, long hole) throws IOException {
+    java.nio.file.Path store = Files.createDirectories(
+      Paths.get(regionDir.toUri().getPath(), Bytes.toString(SharedCluster.FAMILY)));
+    try (
+      FileChannel file = FileChannel.open(store.resolve("abc123"), StandardOpenOption.CREATE_NEW,
+        StandardOpenOption.WRITE);
+      HFile.Writer writer = HFile.getWriterFactoryNoCache(conf)
+        .withOutputStream(
+          new FSDataOutputStream(Channels.newOutputStream(file.position(hole)), null, hole))
         .withFileContext(new HFileContextBuilder().withBlockSize(blockSize).build()).create()) {
       for (byte[] row : rows) {
         writer.append(cell(row, valueSize));

@@ -17,11 +17,11 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
-import java.util.TreeMap;
 import org.apache.hadoop.hbase.HRegionLocation;
 import org.apache.hadoop.hbase.client.Admin;
 import org.apache.hadoop.hbase.client.Connection;
@@ -54,10 +54,13 @@ public final class TableRegions {
   private final RegionLocator locator;
   private final RegionSizeCalculator sizes;
   private final HostNames hostNames;
-  private final NavigableMap<byte[], HRegionLocation> locations =
-    new TreeMap<>(Bytes.BYTES_COMPARATOR);
+  /** The listed regions in ascending order, each with all its keys. */
+  private final List<SizedRange> regions = new ArrayList<>();
+  private final byte[][] starts;
   private final Map<String, String> hosts = new HashMap<>();
   private final long meanSize;
+  /** Where the last search ended. Most callers ask in order. */
+  private int lastFound;
   private boolean warned;
 
   /**
@@ -69,16 +72,18 @@ public final class TableRegions {
     this.locator = locator;
     this.sizes = sizes;
     this.hostNames = hostNames;
-    // Unlike a look-up of one row, the listing does not wait for a region that has no server.
-    for (HRegionLocation location : locator.getAllRegionLocations()) {
-      if (location != null && RegionReplicaUtil.isDefaultReplica(location.getRegion())) {
-        locations.put(location.getRegion().getStartKey(), location);
-      }
-    }
     meanSize = sizes == null
       ? 0
       : (long) sizes.getRegionSizeMap().values().stream().mapToLong(Long::longValue).average()
         .orElse(0);
+    // Unlike a look-up of one row, the listing does not wait for a region that has no server.
+    for (HRegionLocation location : locator.getAllRegionLocations()) {
+      if (location != null && RegionReplicaUtil.isDefaultReplica(location.getRegion())) {
+        regions.add(describe(location));
+      }
+    }
+    regions.sort(Comparator.comparing(region -> region.range().start(), Bytes.BYTES_COMPARATOR));
+    starts = regions.stream().map(region -> region.range().start()).toArray(byte[][]::new);
   }
 
   public static TableRegions of(Connection connection, RegionLocator locator) throws IOException {
@@ -89,29 +94,34 @@ public final class TableRegions {
 
   /** Returns the range with the size and the host of the region in which it starts. */
   public SizedRange describe(RowRange range) throws IOException {
-    HRegionLocation location = locate(range.start());
-    if (location == null) {
+    SizedRange region = locate(range.start());
+    if (region == null) {
       return new SizedRange(range, meanSize, Basis.GUESS, null, "");
     }
+    String host =
+      region.host().isEmpty() ? "" : hosts.computeIfAbsent(region.host(), this::schedulerName);
+    return new SizedRange(range, region.size(), region.basis(), region.region().orElse(null), host);
+  }
+
+  /** Gives the host as the server reports it, since a name is only resolved if a split needs it. */
+  private SizedRange describe(HRegionLocation location) {
     RegionInfo region = location.getRegion();
-    String host = location.getServerName() == null
-      ? ""
-      : hosts.computeIfAbsent(location.getHostname(), this::schedulerName);
     long size = sizes == null ? 0 : sizes.getRegionSize(region.getRegionName());
     boolean reported =
       size > 0 || (sizes != null && sizes.getRegionSizeMap().containsKey(region.getRegionName()));
-    return reported
-      ? new SizedRange(range, size, Basis.REPORT, region, host)
-      : new SizedRange(range, meanSize, Basis.GUESS, region, host);
+    return new SizedRange(RowRange.of(region), reported ? size : meanSize,
+      reported ? Basis.REPORT : Basis.GUESS, region,
+      location.getServerName() == null ? "" : location.getHostname());
   }
 
   /** Cuts the range at region boundaries, and describes each part. */
   public List<SizedRange> describeEach(RowRange range) throws IOException {
-    Map<byte[], HRegionLocation> inside = range.hasStop()
-      ? locations.subMap(range.start(), range.stop())
-      : locations.tailMap(range.start());
+    List<byte[]> inside = new ArrayList<>();
+    for (int i = floor(range.start()) + 1; i < starts.length && range.contains(starts[i]); i++) {
+      inside.add(starts[i]);
+    }
     List<SizedRange> parts = new ArrayList<>();
-    for (RowRange part : range.cutAt(inside.keySet())) {
+    for (RowRange part : range.cutAt(inside)) {
       parts.add(describe(part));
     }
     return parts;
@@ -122,14 +132,28 @@ public final class TableRegions {
     return describeEach(range).stream().mapToLong(SizedRange::size).sum();
   }
 
-  private HRegionLocation locate(byte[] row) throws IOException {
-    Map.Entry<byte[], HRegionLocation> listed = locations.floorEntry(row);
-    if (listed != null && RowRange.of(listed.getValue().getRegion()).contains(row)) {
-      return listed.getValue();
+  /** Returns the index of the last region that starts at or before the row, or -1. */
+  private int floor(byte[] row) {
+    for (int i = Math.max(0, lastFound); i <= lastFound + 1 && i < starts.length; i++) {
+      if (Bytes.equals(starts[i], row)) {
+        lastFound = i;
+        return i;
+      }
+    }
+    int found = Arrays.binarySearch(starts, row, Bytes.BYTES_COMPARATOR);
+    lastFound = found >= 0 ? found : -found - 2;
+    return lastFound;
+  }
+
+  private SizedRange locate(byte[] row) throws IOException {
+    int listed = floor(row);
+    if (listed >= 0 && regions.get(listed).range().contains(row)) {
+      return regions.get(listed);
     }
     try {
       // A listing that runs beside a split or a merge can have a hole.
-      return locator.getRegionLocation(row, false);
+      HRegionLocation location = locator.getRegionLocation(row, false);
+      return location == null ? null : describe(location);
     } catch (IOException e) {
       ExceptionUtil.rethrowIfInterrupt(e);
       if (!warned) {

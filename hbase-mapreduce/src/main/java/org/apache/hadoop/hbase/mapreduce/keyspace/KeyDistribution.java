@@ -61,6 +61,9 @@ public final class KeyDistribution {
    * this is closer than arithmetic on keys.
    */
   public static KeyDistribution sum(List<KeyDistribution> parts, int maxSamples) {
+    if (parts.size() == 1) {
+      return parts.get(0).thin(maxSamples);
+    }
     NavigableSet<byte[]> union = new TreeSet<>(Bytes.BYTES_COMPARATOR);
     parts.forEach(part -> Collections.addAll(union, part.keys));
     byte[][] keys = union.toArray(new byte[0][]);

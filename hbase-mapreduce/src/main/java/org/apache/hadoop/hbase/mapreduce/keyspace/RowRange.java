@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.TreeSet;
@@ -154,6 +155,9 @@ public final class RowRange {
    * that repeat, or at which this range cannot be cut, are passed over.
    */
   public List<RowRange> cutAt(Collection<byte[]> keys) {
+    if (keys.isEmpty()) {
+      return Collections.singletonList(this);
+    }
     NavigableSet<byte[]> cuts = new TreeSet<>(Bytes.BYTES_COMPARATOR);
     keys.stream().filter(this::canBeCutAt).forEach(cuts::add);
     List<RowRange> parts = new ArrayList<>(cuts.size() + 1);

@@ -14,16 +14,15 @@
 package org.apache.hadoop.hbase.mapreduce.split;
 
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.BitSet;
 import java.util.List;
-import java.util.NavigableMap;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
 import org.apache.yetus.audience.InterfaceAudience;
 
+import org.apache.hbase.thirdparty.com.google.common.collect.ArrayListMultimap;
 import org.apache.hbase.thirdparty.com.google.common.collect.Iterables;
+import org.apache.hbase.thirdparty.com.google.common.collect.ListMultimap;
 
 /** Regions that follow each other, so that a split may begin in one and end in another. */
 @InterfaceAudience.Private
@@ -60,13 +59,17 @@ final class Stretch {
     this.splits = splits;
   }
 
+  /** Takes a cut, as the index of its region and an offset in bytes there. */
+  @FunctionalInterface
+  interface Cuts {
+    void add(int index, long offset);
+  }
+
   /**
-   * Returns the cuts that make equal splits, as offsets in bytes by the index of their region. A
-   * cut close to a boundary moves there, to offset 0 of the next region, so that no index is
-   * needed.
+   * Gives the cuts that make equal splits, in order. A cut close to a boundary moves there, to
+   * offset 0 of the next region, so that no index is needed.
    */
-  NavigableMap<Integer, List<Long>> cuts() {
-    NavigableMap<Integer, List<Long>> cuts = new TreeMap<>();
+  void forEachCut(Cuts cuts) {
     double share = size() / (double) splits;
     int index = 0;
     long before = 0;
@@ -78,46 +81,62 @@ final class Stretch {
       long offset = position - before;
       long rest = regions.get(index).size() - offset;
       boolean onBoundary = Math.min(offset, rest) <= Workload.TOLERANCE * share;
-      cuts.computeIfAbsent(onBoundary && rest < offset ? index + 1 : index, k -> new ArrayList<>())
-        .add(onBoundary ? 0 : offset);
+      cuts.add(onBoundary && rest < offset ? index + 1 : index, onBoundary ? 0 : offset);
     }
-    return cuts;
   }
 
   /** Returns the splits. Each region with a cut inside must have its distribution. */
   List<SizedRange> cut() {
-    NavigableMap<Integer, List<Long>> cuts = cuts();
+    BitSet cutAtStart = new BitSet();
+    ListMultimap<Integer, Long> cutsInside = ArrayListMultimap.create();
+    forEachCut((index, offset) -> {
+      if (offset == 0) {
+        cutAtStart.set(index);
+      } else {
+        cutsInside.put(index, offset);
+      }
+    });
     long tolerance = (long) (Workload.TOLERANCE * size() / splits);
-    List<List<SizedRange>> groups = new ArrayList<>();
-    boolean startsSplit = true;
+    List<SizedRange> parts = new ArrayList<>();
+    // The indexes of the parts that begin a split.
+    BitSet firsts = new BitSet();
     for (int i = 0; i < regions.size(); i++) {
       Workload region = regions.get(i);
-      List<Long> offsets = cuts.getOrDefault(i, Collections.emptyList());
-      KeyDistribution distribution = region.hasDistribution() ? region.distribution() : null;
+      SizedRange whole = region.input().region();
+      if (cutAtStart.get(i)) {
+        firsts.set(parts.size());
+      }
+      if (!cutsInside.containsKey(i)) {
+        parts.add(whole.part(whole.range(), region.size()));
+        continue;
+      }
+      KeyDistribution distribution = region.distribution();
       List<byte[]> keys = new ArrayList<>();
-      boolean endsSplit = false;
-      for (long offset : offsets) {
-        byte[] key = offset == 0 ? null : distribution.rowAt(offset, tolerance);
-        long before = key == null ? 0 : distribution.bytesBefore(key);
-        // A wide row can push a cut to the end of the region's data.
+      boolean cutAtEnd = false;
+      for (long offset : cutsInside.get(i)) {
+        byte[] key = distribution.rowAt(offset, tolerance);
+        long before = distribution.bytesBefore(key);
+        // A wide row can push a cut to either end of the region's data.
         if (before == 0) {
-          startsSplit = true;
+          firsts.set(parts.size());
         } else if (before == distribution.size()) {
-          endsSplit = true;
+          cutAtEnd = true;
         } else {
           keys.add(key);
         }
       }
-      for (RowRange part : region.range().cutAt(keys)) {
-        if (startsSplit) {
-          groups.add(new ArrayList<>());
-        }
-        Iterables.getLast(groups).add(region.input().region().part(part,
-          keys.isEmpty() ? region.size() : distribution.bytesIn(part)));
-        startsSplit = true;
+      for (RowRange part : whole.range().cutAt(keys)) {
+        parts.add(whole.part(part, keys.isEmpty() ? region.size() : distribution.bytesIn(part)));
+        firsts.set(parts.size());
       }
-      startsSplit = endsSplit;
+      firsts.set(parts.size(), cutAtEnd);
     }
-    return groups.stream().map(SizedRange::combine).collect(Collectors.toList());
+    firsts.set(parts.size());
+    List<SizedRange> ranges = new ArrayList<>();
+    for (int from = 0, to; from < parts.size(); from = to) {
+      to = firsts.nextSetBit(from + 1);
+      ranges.add(SizedRange.combine(parts.subList(from, to)));
+    }
+    return ranges;
   }
 }

@@ -15,6 +15,7 @@ package org.apache.hadoop.hbase.mapreduce.split;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -163,11 +164,13 @@ final class Survey {
   boolean prepareCuts(double splitSize, boolean mayResize) throws IOException {
     List<Slot> cut = new ArrayList<>();
     for (Stretch stretch : stretches) {
-      stretch.cuts().forEach((index, offsets) -> {
-        if (offsets.stream().anyMatch(offset -> offset > 0)) {
-          cut.add(new Slot(stretch, index));
+      BitSet inside = new BitSet();
+      stretch.forEachCut((index, offset) -> {
+        if (offset > 0) {
+          inside.set(index);
         }
       });
+      inside.stream().forEach(index -> cut.add(new Slot(stretch, index)));
     }
     ToIntFunction<Workload> samples = samplesFor(cut, splitSize);
     List<Slot> unread = select(cut, region -> !region.hasDistribution() && readsFiles(region));
