@@ -168,6 +168,11 @@
           <version>2.30.0</version>
           <configuration>
             <java>
+              <includes>
+                <include>src/**/*.java</include>
+                <!-- From the root, this reaches the projects that a plain build leaves out. -->
+                <include>dev-support/*/src/**/*.java</include>
+              </includes>
               <eclipse>
                 <file>${root.dir}/dev-support/lint/formatter.properties</file>
               </eclipse>
@@ -187,7 +192,13 @@
           <version>3.6.0</version>
           <configuration>
             <configLocation>${root.dir}/dev-support/lint/checkstyle.xml</configLocation>
-            <sourceDirectories>${project.build.sourceDirectory}</sourceDirectories>
+            <sourceDirectories>
+              <directory>${project.build.sourceDirectory}</directory>
+              <!-- From the root, these reach the projects that a plain build leaves out. -->
+              <directory>${project.basedir}/dev-support/engines/src</directory>
+              <directory>${project.basedir}/dev-support/example/src</directory>
+              <directory>${project.basedir}/dev-support/spark/src</directory>
+            </sourceDirectories>
             <testSourceDirectories>${project.build.testSourceDirectory}</testSourceDirectories>
             <includeTestSourceDirectory>true</includeTestSourceDirectory>
             <includeResources>false</includeResources>

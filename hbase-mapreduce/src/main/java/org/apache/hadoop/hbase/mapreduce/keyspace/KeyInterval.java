@@ -57,13 +57,24 @@ public final class KeyInterval {
 
   /** Returns how far the row is along the interval, from 0 to 1. */
   public double positionOf(byte[] row) {
-    if (high.length > 0 && Bytes.compareTo(row, high) >= 0) {
-      return 1;
+    long window = window(row);
+    if (!isPlainlyInside(row, window)) {
+      if (high.length > 0 && Bytes.compareTo(row, high) >= 0) {
+        return 1;
+      }
+      if (width <= 0 || Bytes.compareTo(row, low) <= 0) {
+        return 0;
+      }
     }
-    if (width <= 0 || Bytes.compareTo(row, low) <= 0) {
-      return 0;
-    }
-    return (window(row) - lowWindow) / (double) width;
+    return (window - lowWindow) / (double) width;
+  }
+
+  /** Settles the usual case with one pass over a long prefix, where the bounds would take two. */
+  private boolean isPlainlyInside(byte[] row, long window) {
+    int prefix = Math.max(0, windowEnd - Long.BYTES);
+    return width > 0 && Long.compareUnsigned(window, lowWindow) > 0
+      && Long.compareUnsigned(window - lowWindow, width) < 0 && prefix <= low.length
+      && Bytes.equals(row, 0, prefix, low, 0, prefix);
   }
 
   /** Returns a key at about that position. In a narrow interval it may be one of the ends. */
@@ -91,8 +102,10 @@ public final class KeyInterval {
 
   private long window(byte[] key) {
     int from = windowEnd - Long.BYTES;
-    if (from >= 0 && windowEnd <= key.length) {
-      return Bytes.toLong(key, from);
+    if (key.length >= Long.BYTES && windowEnd > 0 && from < key.length) {
+      int nearest = Math.max(0, Math.min(from, key.length - Long.BYTES));
+      long word = Bytes.toLong(key, nearest);
+      return from < 0 ? word >>> (Byte.SIZE * -from) : word << (Byte.SIZE * (from - nearest));
     }
     long window = 0;
     for (int i = Math.max(0, from); i < windowEnd; i++) {
