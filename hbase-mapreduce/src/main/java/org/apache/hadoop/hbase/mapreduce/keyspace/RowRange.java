@@ -167,7 +167,7 @@ public final class RowRange {
       from = cut;
     }
     parts.add(new RowRange(from, stop));
-    return parts;
+    return Collections.unmodifiableList(parts);
   }
 
   /**
