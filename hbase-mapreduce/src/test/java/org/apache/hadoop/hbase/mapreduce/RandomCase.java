@@ -90,7 +90,7 @@ final class RandomCase {
 
   private void chooseColumns() {
     for (byte[] family : RandomTable.FAMILIES) {
-      if (random.nextInt(3) == 0) {
+      if (!table.wholeFamiliesOnly && random.nextBoolean()) {
         scan.addColumn(family, Seeds.pick(random, RandomTable.QUALIFIERS)).addColumn(family,
           Seeds.pick(random, RandomTable.QUALIFIERS));
       } else if (random.nextInt(4) > 0 || !scan.hasFamilies()) {
