@@ -30,7 +30,8 @@ public final class DistributionSource {
 
   /** A seek reads about one block of 64 KB, so this keeps probing well below a scan's cost. */
   private static final long BYTES_PER_AUTO_SEEK = 256 << 10;
-  private static final int MIN_AUTO_SEEKS = 64;
+  /** A task learns its split's size from its seeks. With fewer, it can miss most rows and stop. */
+  private static final int MIN_AUTO_SEEKS = 128;
 
   private enum Choice {
     STOREFILES,

@@ -130,7 +130,11 @@ public class TestProber {
   }
 
   private static Prober prober() {
-    return new Prober(new BestEffort("Less exact", Duration.ofSeconds(2), Duration.ofMinutes(2)));
+    return prober(Duration.ofMinutes(1));
+  }
+
+  private static Prober prober(Duration patience) {
+    return new Prober(new BestEffort("Less exact", patience, Duration.ofMinutes(2)));
   }
 
   @Test
@@ -143,6 +147,16 @@ public class TestProber {
     }
     assertTrue(balances.toString(), Collections.max(balances) <= 2.5);
     assertTrue(balances.toString(), Quantiles.median().compute(balances) <= 1.25);
+  }
+
+  @Test
+  public void testAutoDoesNotStopAtAnEarlyLowEstimate() throws IOException {
+    DistributionSource auto = DistributionSource.of(new Configuration(false));
+    Rows rows = new Rows(KeyDesign.SEQUENTIAL_LONG.keys(200_000));
+    // The budget is that of rows of 250 bytes.
+    Prober.Target target = new Prober.Target(rows, new Scan(), ALL, "host",
+      bytes -> auto.seeksFor(bytes / 200), SAMPLES);
+    assertEquals(1, rows.balance(prober().probe(Collections.singletonList(target)).get(0)), 0.5);
   }
 
   @Test
@@ -251,8 +265,11 @@ public class TestProber {
         return seeks.size() < 200 ? super.open(scan) : fault.open(scan);
       }
     };
+    // The first mock takes seconds to make on a busy machine.
+    rows.open(new Scan().setLimit(1)).close();
     try (Warnings warnings = new Warnings()) {
-      assertEquals(1, rows.balance(rows.probe(ALL, 1024)), 0.3);
+      assertEquals(1, rows.balance(prober(Duration.ofSeconds(3))
+        .probe(Collections.singletonList(rows.target(ALL, 1024))).get(0)), 0.3);
       warnings.assertOne(cause);
     }
   }
@@ -278,7 +295,7 @@ public class TestProber {
   @Test
   public void testSettings() {
     Configuration conf = new Configuration(false);
-    assertEquals(64, DistributionSource.of(conf).seeksFor(1 << 20));
+    assertEquals(128, DistributionSource.of(conf).seeksFor(1 << 20));
     assertEquals(400, DistributionSource.of(conf).seeksFor(100 << 20));
     assertEquals(1024, DistributionSource.of(conf).seeksFor(1L << 40));
     conf.set(DistributionSource.SOURCE_KEY, " Probe\n");
