@@ -21,9 +21,14 @@ import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.filter.FilterBase;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.hbase.util.ExceptionUtil;
+import org.apache.hadoop.hbase.util.VersionInfo;
 
 /** Takes its time over each row, and lets only one through. */
 public final class SlowFilter extends FilterBase {
+  /** Servers before 2.6 send no cursor while rows are rejected by their key alone. */
+  private static final boolean BY_ROW_KEY =
+    VersionInfo.compareVersion(VersionInfo.getVersion(), "2.6.0") >= 0;
+
   private final int millisPerRow;
   private final byte[] wanted;
 
@@ -39,7 +44,12 @@ public final class SlowFilter extends FilterBase {
     } catch (InterruptedException e) {
       throw ExceptionUtil.asInterrupt(e);
     }
-    return !CellUtil.matchingRows(cell, wanted);
+    return BY_ROW_KEY && !CellUtil.matchingRows(cell, wanted);
+  }
+
+  @Override
+  public ReturnCode filterCell(Cell cell) {
+    return CellUtil.matchingRows(cell, wanted) ? ReturnCode.INCLUDE : ReturnCode.NEXT_ROW;
   }
 
   @Override

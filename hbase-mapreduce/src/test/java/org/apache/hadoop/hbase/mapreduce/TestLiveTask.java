@@ -125,7 +125,7 @@ public class TestLiveTask {
       .forEach(job -> running.put(job, tasks.submit(job::read)));
     ScanJob asking = job(Format.TABLE, new Scan(scan).setNeedCursorResult(true), true);
     List<Result> records = asking.readEach().get(0);
-    assertTrue(records.size() > 3 && records.get(0).isCursor());
+    assertTrue(records.toString(), records.size() > 3 && records.get(0).isCursor());
     assertArrayEquals(ROWS.get(99), Iterables.getLast(records).getRow());
 
     for (ScanJob job : running.keySet()) {

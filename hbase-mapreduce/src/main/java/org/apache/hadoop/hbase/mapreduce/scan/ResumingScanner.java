@@ -75,7 +75,8 @@ public final class ResumingScanner implements ResultScanner {
     this.source = source;
     this.scan = scan;
     this.replay = anyFilter(scan.getFilter(), ResumingScanner::mayRememberRows);
-    this.scanner = source.open(scan);
+    // The client of HBase 2.5 changes the start row and the limit of the Scan that it is given.
+    this.scanner = source.open(new Scan(scan));
   }
 
   @Override
