@@ -280,6 +280,13 @@
       <!-- Upstream's tests of the classes that the series patches, as released, against our jar. -->
       <id>upstream-tests</id>
       <dependencies>
+        <!-- Upstream's multi-table tests set a log level through it. -->
+        <dependency>
+          <groupId>org.apache.logging.log4j</groupId>
+          <artifactId>log4j-core</artifactId>
+          <version>2.17.2</version>
+          <scope>test</scope>
+        </dependency>
         <dependency>
           <groupId>org.apache.hbase</groupId>
           <artifactId>hbase-mapreduce</artifactId>
