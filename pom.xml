@@ -35,6 +35,8 @@
     <stock.dir>${project.build.directory}/stock</stock.dir>
     <stock.jar>${stock.dir}/hbase-mapreduce-${hbase.version}.jar</stock.jar>
     <differential.cases>200</differential.cases>
+    <!-- A mini cluster keeps about one core busy. -->
+    <forkCount>2</forkCount>
     <!-- Which list under dev-support/upstream-tests the profile of that name runs. -->
     <upstream.tests>quick</upstream.tests>
     <!-- What HBase and Hadoop need from a modular JDK. -->
@@ -234,6 +236,7 @@
       <properties>
         <differential.cases>5000</differential.cases>
         <upstream.tests>all</upstream.tests>
+        <forkCount>1</forkCount>
         <jvm>${root.dir}/dev-support/loopback/bin/java</jvm>
       </properties>
     </profile>
