@@ -163,6 +163,14 @@ public class TestProbedSplits {
   }
 
   @Test
+  public void testSmallRegionGetsPartOfTheBudget() throws Exception {
+    ScanJob job = job(Format.TABLE, flushed, new Scan()).set(EqualWorkPlanner.COUNT_KEY, 12)
+      .set(DistributionSource.SOURCE_KEY, "probe").set(DistributionSource.PROBES_KEY, 160);
+    assertEquals("the last region is cut too, and is about one split", 160 + 90, countSeeks(job),
+      15);
+  }
+
+  @Test
   public void testPlanRepeats() throws Exception {
     ScanJob job =
       job(Format.TABLE, flushed, new Scan()).set(DistributionSource.SOURCE_KEY, "probe");

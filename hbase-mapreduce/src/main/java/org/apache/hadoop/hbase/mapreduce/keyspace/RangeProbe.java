@@ -39,9 +39,12 @@ import org.apache.hbase.thirdparty.com.google.common.collect.Iterables;
 final class RangeProbe {
   static final int ROWS_PER_SEEK = 16;
 
-  /** A round adds an eighth to the seeks so far, so that most are placed knowing most. */
-  private static final int GROWTH = 8;
-  private static final int FIRST_ROUNDS = 4;
+  /**
+   * A round has an eighth of the seeks so far, so that most are placed knowing most. It has at most
+   * an eighth of those left, since a large subtree that turns up late takes many rounds to descend.
+   */
+  private static final int ROUND_DIVISOR = 8;
+  private static final int SMALLEST_ROUND = 4;
   /** Keys of more than 256 bytes on average get fewer seeks, which bounds the memory. */
   private static final int KEY_BYTES_PER_SEEK = 256 * ROWS_PER_SEEK;
 
@@ -85,9 +88,10 @@ final class RangeProbe {
     }
     long left = budget.applyAsInt((long) (count * rowBytes / rows.size()))
       - Math.max(seeks, keyBytes / KEY_BYTES_PER_SEEK);
+    long round = Math.max(SMALLEST_ROUND, Math.min(seeks, left) / ROUND_DIVISOR);
     return ranked.stream().sorted(Comparator.comparingDouble(each -> -each.getFirst()))
-      .limit(Math.max(0, Math.min(left, Math.max(FIRST_ROUNDS, seeks / GROWTH))))
-      .map(each -> each.getSecond().nextSeek()).collect(Collectors.toList());
+      .limit(Math.max(0, Math.min(left, round))).map(each -> each.getSecond().nextSeek())
+      .collect(Collectors.toList());
   }
 
   /** Takes the first rows in a seek's range, in order, each with its bytes. */

@@ -44,6 +44,8 @@ final class RowTrie {
   private static final double MAX_DENSITY = 1.5;
   /** Errors multiply from level to level. No gap is believed to be twice as large as most. */
   private static final double MOST_GAPS = 0.9;
+  /** After few seeks, most gaps can look vast. This many rows in all keep any size in a long. */
+  private static final double MAX_ROWS_IN_GAPS = 4e9;
   /** Keeps products over many levels finite. */
   private static final double MAX_ROWS = 1e15;
 
@@ -86,7 +88,8 @@ final class RowTrie {
     double[] sizes =
       Arrays.stream(gaps).filter(Objects::nonNull).mapToDouble(Gap::rows).sorted().toArray();
     if (sizes.length > 0) {
-      double most = Math.max(1, 2 * sizes[(int) (MOST_GAPS * sizes.length)]);
+      double most = Math.min(MAX_ROWS_IN_GAPS / sizes.length,
+        Math.max(1, 2 * sizes[(int) (MOST_GAPS * sizes.length)]));
       trie.mostInAGap = most;
       trie.shareOut(root, rows.length + Arrays.stream(sizes).map(n -> Math.min(n, most)).sum());
       Arrays.stream(gaps).filter(Objects::nonNull).forEach(gap -> gap.limitTo(most));

@@ -37,6 +37,7 @@ import org.apache.yetus.audience.InterfaceAudience;
 
 import org.apache.hbase.thirdparty.com.google.common.collect.Iterables;
 import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
+import org.apache.hbase.thirdparty.com.google.common.primitives.Ints;
 
 /** Looks into those regions, and only those, about which a plan needs to know more. */
 @InterfaceAudience.Private
@@ -53,6 +54,9 @@ final class Survey {
   private static final double NEARLY_ALL = 0.875;
   /** Of a region's seeks, one in so many may go to finding the share that a scan covers. */
   private static final int SHARE_DIVISOR = 4;
+  /** An error in a region of fewer splits than this matters less, so it gets part of its seeks. */
+  private static final double SPLITS_FOR_ALL_SEEKS = 2;
+  private static final double LEAST_PART_OF_SEEKS = 0.125;
 
   private final BestEffort files = BestEffort
     .forPlanning("Store files cannot be read, so splits follow region sizes, and probes or keys");
@@ -76,7 +80,6 @@ final class Survey {
 
   /** Measures the regions whose size could be wrong by enough to move a split of that size. */
   void measure(double splitSize) throws IOException {
-
     List<Slot> doubtful = new ArrayList<>();
     for (Stretch stretch : stretches) {
       for (List<Slot> split : roughSplits(stretch, splitSize)) {
@@ -188,17 +191,24 @@ final class Survey {
     if (cut.stream().anyMatch(slot -> slot.get().isIndexed())) {
       sourcesUsed.add("storefiles");
     }
-    probe(select(cut, region -> mayProbe(region) && region.hidesMoreThan(WORTH_PROBING)), samples);
+    probe(select(cut, region -> mayProbe(region) && region.hidesMoreThan(WORTH_PROBING)), splitSize,
+      samples);
     findRowBounds(select(cut, region -> region.hidesMoreThan(Workload.TOLERANCE)), samples);
     return resized;
   }
 
-  private void probe(List<Slot> slots, ToIntFunction<Workload> samples) throws IOException {
+  private int seeksToCut(Workload region, double splitSize) {
+    int left = source.probes() - (region.isClipped() ? source.probes() / SHARE_DIVISOR : 0);
+    double part = Math.max(LEAST_PART_OF_SEEKS, region.size() / (SPLITS_FOR_ALL_SEEKS * splitSize));
+    return Ints.min(left, (int) (part * source.probes()),
+      source.seeksFor(region.isGuessed() ? Long.MAX_VALUE : region.size()));
+  }
+
+  private void probe(List<Slot> slots, double splitSize, ToIntFunction<Workload> samples)
+    throws IOException {
     List<KeyDistribution> probed = prober.probe(Lists.transform(slots, slot -> {
       Workload region = slot.get();
-      int left = source.probes() - (region.isClipped() ? source.probes() / SHARE_DIVISOR : 0);
-      return region.target(region.range(),
-        Math.min(left, source.seeksFor(region.isGuessed() ? Long.MAX_VALUE : region.size())),
+      return region.target(region.range(), seeksToCut(region, splitSize),
         samples.applyAsInt(region));
     }));
     for (int i = 0; i < slots.size(); i++) {

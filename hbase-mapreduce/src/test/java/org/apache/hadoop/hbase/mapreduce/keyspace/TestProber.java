@@ -113,7 +113,7 @@ public class TestProber {
     }
 
     KeyDistribution probe(RowRange range, int budget) throws IOException {
-      return prober().probe(Collections.singletonList(target(range, budget))).get(0);
+      return probeOne(prober(), target(range, budget));
     }
 
     /** Returns the rows of the largest of 16 parts, over the ideal. */
@@ -137,6 +137,10 @@ public class TestProber {
     return new Prober(new BestEffort("Less exact", patience, Duration.ofMinutes(2)));
   }
 
+  private static KeyDistribution probeOne(Prober prober, Prober.Target target) throws IOException {
+    return prober.probe(Collections.singletonList(target)).get(0);
+  }
+
   @Test
   public void testEveryDesign() throws IOException {
     List<Double> balances = new ArrayList<>();
@@ -156,7 +160,7 @@ public class TestProber {
     // The budget is that of rows of 250 bytes.
     Prober.Target target = new Prober.Target(rows, new Scan(), ALL, "host",
       bytes -> auto.seeksFor(bytes / 200), SAMPLES);
-    assertEquals(1, rows.balance(prober().probe(Collections.singletonList(target)).get(0)), 0.5);
+    assertEquals(1, rows.balance(probeOne(prober(), target)), 0.5);
   }
 
   @Test
@@ -192,6 +196,27 @@ public class TestProber {
   }
 
   @Test
+  public void testFewSeeksInDeepTreesGiveASoundEstimate() {
+    Seeds.forAll(40, random -> {
+      // Each key leaves an earlier one at some depth, so the first rows suggest a vast tree.
+      List<byte[]> tree = Lists.<byte[]>newArrayList(new byte[80]);
+      Rows rows = new Rows(Keys.distinct(2000, () -> {
+        byte[] key = Seeds.pick(random, tree).clone();
+        key[random.nextInt(key.length)] = (byte) random.nextInt(64);
+        tree.add(key);
+        return key;
+      }));
+      KeyDistribution estimate = rows.probe(ALL, 2 + random.nextInt(30));
+      long before = -1;
+      for (byte[] key : rows.keys) {
+        long bytes = estimate.bytesBefore(key);
+        assertTrue(before + " and then " + bytes, before <= bytes && bytes <= estimate.size());
+        before = bytes;
+      }
+    });
+  }
+
+  @Test
   public void testLongestKeys() throws IOException {
     byte[] prefix = Bytes.createMaxByteArray(HConstants.MAX_ROW_LENGTH - 1);
     Rows rows = new Rows(IntStream.range(224, 256)
@@ -216,7 +241,7 @@ public class TestProber {
     Rows rows = new Rows(Keys.numbered("%04d", 1000));
     Scan job =
       new Scan().addColumn(FAMILY, FAMILY).setFilter(new PageFilter(1)).setScanMetricsEnabled(true);
-    prober().probe(Arrays.asList(new Prober.Target(rows, job, ALL, "", bytes -> 20, SAMPLES)));
+    probeOne(prober(), new Prober.Target(rows, job, ALL, "", bytes -> 20, SAMPLES));
     assertEquals(20, rows.seeks.size());
     for (Scan seek : rows.seeks) {
       assertEquals(16, seek.getLimit());
@@ -268,8 +293,8 @@ public class TestProber {
     // The first mock takes seconds to make on a busy machine.
     rows.open(new Scan().setLimit(1)).close();
     try (Warnings warnings = new Warnings()) {
-      assertEquals(1, rows.balance(prober(Duration.ofSeconds(3))
-        .probe(Collections.singletonList(rows.target(ALL, 1024))).get(0)), 0.3);
+      assertEquals(1, rows.balance(probeOne(prober(Duration.ofSeconds(3)), rows.target(ALL, 1024))),
+        0.3);
       warnings.assertOne(cause);
     }
   }
