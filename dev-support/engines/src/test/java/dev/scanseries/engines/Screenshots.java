@@ -59,7 +59,7 @@ public class Screenshots {
     Process chromium = new ProcessBuilder(System.getenv("CHROMIUM"), "--headless", "--no-sandbox",
       "--disable-gpu", "--no-first-run", "--disable-background-networking", "--hide-scrollbars",
       "--user-data-dir=" + Files.createTempDirectory(Paths.get("target"), "chromium"),
-      "--window-size=1400,440", "--screenshot=" + file.normalize(), page.toString())
+      "--window-size=1400,590", "--screenshot=" + file.normalize(), page.toString())
         .redirectErrorStream(true).start();
     String output = Bytes.toString(ByteStreams.toByteArray(chromium.getInputStream()));
     assertEquals(output, 0, chromium.waitFor());
