@@ -81,5 +81,7 @@ public class TestShadedJar {
       StringUtils.countMatches(output, "Scan series " + TablePlan.SERIES_VERSION
         + " on HBase 2.6.4 plans splits by " + EqualWorkPlanner.ENABLED_KEY));
     assertFalse(output, output.contains("cannot be read") || output.contains("less exact"));
+    // They cannot start in a class loader below Hadoop's, as with spark-submit --jars.
+    assertFalse("HBase's metrics were started: " + output, output.contains("MetricRegistries"));
   }
 }

@@ -96,7 +96,9 @@ final class StoreFileIndex implements Closeable {
   }
 
   private List<Entry> entries(long offset, int onDiskSize, boolean root) throws IOException {
-    HFileBlock block = reader.readBlock(offset, onDiskSize, false, true, false, false, null, null);
+    // As a compaction reads, which leaves the server's metrics alone. They would start threads in
+    // the job's JVM, and they fail in a class loader below Hadoop's, such as Spark's for --jars.
+    HFileBlock block = reader.readBlock(offset, onDiskSize, false, true, true, false, null, null);
     DataInputStream in;
     try {
       ByteBuff buffer = block.getBufferWithoutHeader();
