@@ -17,11 +17,13 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.SynchronousQueue;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.client.metrics.ScanMetrics;
+import org.apache.hadoop.hbase.util.ExceptionUtil;
 
 /** Makes a job's scanners fail at chosen moments. Probes are left alone. */
 public final class Faults implements FaultyConnection.Scanners {
@@ -54,6 +56,15 @@ public final class Faults implements FaultyConnection.Scanners {
     ResultScanner scanner = table.getScanner(scan);
     Integer results = FaultyConnection.isProbe(scan) ? null : resultsBeforeFailure.poll();
     return results == null ? scanner : failing(scanner, results, failure);
+  }
+
+  /** Waits for a scanner that never comes. */
+  public static ResultScanner hang() throws IOException {
+    try {
+      return new SynchronousQueue<ResultScanner>().take();
+    } catch (InterruptedException e) {
+      throw ExceptionUtil.asInterrupt(e);
+    }
   }
 
   /** Returns a scanner that fails for good after that many results. */

@@ -32,6 +32,7 @@ import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
 import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.filter.KeyOnlyFilter;
 import org.apache.hadoop.hbase.mapreduce.keyspace.DistributionSource;
 import org.apache.hadoop.hbase.mapreduce.split.EqualWorkPlanner;
 import org.apache.hadoop.hbase.testclassification.LargeTests;
@@ -183,6 +184,13 @@ public class TestEqualWorkSplits {
       assertEven(job(Format.TABLE, table, new Scan().withStartRow(RISING.get(start)), 4), 4,
         16_000 - start, 1.25);
     }
+    List<Long> lengths = new ArrayList<>();
+    for (int start : new int[]{7900, 8000}) {
+      lengths.add(job(Format.TABLE, table, new Scan().withStartRow(RISING.get(start)), 1).splits()
+        .get(0).length);
+    }
+    assertEquals("with and without flushed rows", lengths.get(0), lengths.get(1),
+      0.2 * lengths.get(0));
   }
 
   @Test
@@ -205,6 +213,15 @@ public class TestEqualWorkSplits {
   }
 
   @Test
+  public void testCutsRestOnTheFilesBesideASmallMemstore() throws Exception {
+    TableName table = create(ROWS);
+    CLUSTER.put(table, FAMILY, ROWS.subList(0, 20), 1, 120_000);
+    ScanJob job = job(Format.TABLE, table, new Scan(), 4);
+    assertEquals(4, job.splits().size());
+    assertEquals("storefiles", job.conf().get(EqualWorkPlanner.SOURCES_USED_KEY));
+  }
+
+  @Test
   public void testTableThatWasNeverFlushed() throws Exception {
     for (int rows : new int[]{400, 16_000}) {
       TableName table = createEmpty(Keys.of());
@@ -216,12 +233,22 @@ public class TestEqualWorkSplits {
 
   @Test
   public void testMobTable() throws Exception {
-    TableName table = CLUSTER
-      .create(CLUSTER.newTable().setColumnFamily(ColumnFamilyDescriptorBuilder.newBuilder(FAMILY)
-        .setBlocksize(4096).setMobEnabled(true).setMobThreshold(10).build()), Keys.of());
+    TableName table = CLUSTER.create(
+      CLUSTER.newTable().setColumnFamily(ColumnFamilyDescriptorBuilder.of(OTHER))
+        .setColumnFamily(ColumnFamilyDescriptorBuilder.newBuilder(FAMILY).setBlocksize(4096)
+          .setMobEnabled(true).setMobThreshold(10).build()),
+      Arrays.asList(ROWS.get(500), ROWS.get(1000)));
     CLUSTER.put(table, FAMILY, ROWS, 1, 200);
     CLUSTER.flush(table);
-    assertEven(job(Format.TABLE, table, new Scan(), 4), 4, 16_000, 1.05);
+    assertEven(job(Format.TABLE, table, new Scan(), 2), 2, 16_000, 1.05);
+    for (Format format : Format.live()) {
+      Scan keys = new Scan().setFilter(new KeyOnlyFilter());
+      assertEven(new ScanJob(CLUSTER, format, table, keys).set(EqualWorkPlanner.ENABLED_KEY, true),
+        3, 16_000, 1.05);
+    }
+    assertEquals("no MOB family is scanned", 1,
+      new ScanJob(CLUSTER, Format.TABLE, table, new Scan().addFamily(OTHER))
+        .set(EqualWorkPlanner.ENABLED_KEY, true).splits().size());
   }
 
   @Test

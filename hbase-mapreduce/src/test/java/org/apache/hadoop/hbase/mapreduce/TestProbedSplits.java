@@ -20,6 +20,7 @@ import static org.junit.Assert.assertTrue;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.security.PrivilegedExceptionAction;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -105,14 +106,30 @@ public class TestProbedSplits {
     return seeks.get();
   }
 
-  @Test
-  public void testUserWhoMayOnlyReadTheTable() throws Exception {
-    User reader = User.createUserForTesting(CLUSTER.conf(), "reader", new String[0]);
+  /** Returns a user with READ on the table, and gives the root directory that mode. */
+  private static User reader(String mode) throws Exception {
     SecureTestUtil.grantOnTable(CLUSTER.util(), "reader", flushed, null, null,
       Permission.Action.READ);
     CLUSTER.util().getTestFileSystem().setPermission(CommonFSUtils.getRootDir(CLUSTER.conf()),
-      new FsPermission("700"));
-    reader.runAs((PrivilegedExceptionAction<Void>) () -> {
+      new FsPermission(mode));
+    return User.createUserForTesting(CLUSTER.conf(), "reader", new String[0]);
+  }
+
+  @Test
+  public void testUserWhoMayReadTheTableAndItsFiles() throws Exception {
+    reader("755").runAs((PrivilegedExceptionAction<Void>) () -> {
+      try (Warnings warnings = new Warnings()) {
+        assertEven(job(Format.TABLE, flushed, new Scan()), ROWS.size(), "storefiles");
+        assertEquals(0, TestReaderProgress.worstError(sampled(Format.TABLE, flushed)), 0.05);
+        warnings.assertNone();
+      }
+      return null;
+    });
+  }
+
+  @Test
+  public void testUserWhoMayOnlyReadTheTable() throws Exception {
+    reader("700").runAs((PrivilegedExceptionAction<Void>) () -> {
       for (Format format : Format.live()) {
         try (Warnings warnings = new Warnings()) {
           assertEven(job(format, flushed, new Scan()), ROWS.size(), "probe");
@@ -168,6 +185,21 @@ public class TestProbedSplits {
       .set(DistributionSource.SOURCE_KEY, "probe").set(DistributionSource.PROBES_KEY, 160);
     assertEquals("the last region is cut too, and is about one split", 160 + 90, countSeeks(job),
       15);
+  }
+
+  @Test
+  public void testScansOfOneRegionShareItsBudget() throws Exception {
+    List<String> scans = new ArrayList<>();
+    for (int from = 2000; from < 26_000; from += 6000) {
+      scans.add(ScanJob.serialized(flushed,
+        new Scan().withStartRow(ROWS.get(from)).withStopRow(ROWS.get(from + 6000))));
+    }
+    ScanJob job = job(Format.MULTI_TABLE, flushed, new Scan())
+      .set(MultiTableInputFormat.SCANS, String.join(",", scans))
+      .set(DistributionSource.SOURCE_KEY, "probe").set(DistributionSource.PROBES_KEY, 400);
+    assertEven(job, 24_000, "probe");
+    int seeks = countSeeks(job);
+    assertTrue(seeks + " seeks", seeks <= 400);
   }
 
   @Test

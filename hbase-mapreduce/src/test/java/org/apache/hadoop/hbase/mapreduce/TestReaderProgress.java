@@ -215,13 +215,7 @@ public class TestReaderProgress {
 
   @Test
   public void testProbeThatHangs() throws Exception {
-    assertSurvives((table, scan) -> {
-      try {
-        return new SynchronousQueue<ResultScanner>().take();
-      } catch (InterruptedException e) {
-        throw ExceptionUtil.asInterrupt(e);
-      }
-    }, "timed out");
+    assertSurvives((table, scan) -> Faults.hang(), "timed out");
   }
 
   @Test

@@ -22,6 +22,7 @@ import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
 import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.mapreduce.keyspace.DistributionSource;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.MediumTests;
 import org.junit.ClassRule;
@@ -59,6 +60,16 @@ public class TestSampledProgress {
     }
     Scan reversed = new Scan().setReversed(true).withStartRow(rows.get(5000));
     assertEquals(0, TestReaderProgress.worstError(job(Format.TABLE, table, reversed)), 0.01);
+  }
+
+  @Test
+  public void testProbeThatHangsLeavesTheFilesTheirTime() throws Exception {
+    TableName table = CLUSTER.create(KeyDesign.ZIPF_TENANT.keys(6000), Keys.of(), 1, 1000);
+    ScanJob job =
+      job(Format.TABLE, table, new Scan()).set(DistributionSource.SOURCE_KEY, "storefiles");
+    FaultyConnection.install(job.conf(), CLUSTER.connection(),
+      (client, scan) -> FaultyConnection.isProbe(scan) ? Faults.hang() : client.getScanner(scan));
+    assertEquals(0, TestReaderProgress.worstError(job), 0.02);
   }
 
   @Test

@@ -18,7 +18,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionService;
@@ -28,6 +30,10 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.hadoop.hbase.util.ExceptionUtil;
 import org.apache.yetus.audience.InterfaceAudience;
 import org.slf4j.Logger;
@@ -85,6 +91,16 @@ public final class BestEffort {
 
   /** Returns each look-up's result, in order, or nothing for one that failed or took too long. */
   public <T> List<Optional<T>> runAll(List<Callable<T>> lookUps) throws InterruptedIOException {
+    return runAll(lookUps, index -> "", Integer.MAX_VALUE);
+  }
+
+  /**
+   * Runs at most so many look-ups at once on one server. The others wait without a thread, so a
+   * server that stalls does not hold up the rest.
+   * @param serverOf gives the server of the look-up at an index
+   */
+  public <T> List<Optional<T>> runAll(List<Callable<T>> lookUps, IntFunction<String> serverOf,
+    int atOnce) throws InterruptedIOException {
     List<Optional<T>> results =
       new ArrayList<>(Collections.nCopies(lookUps.size(), Optional.empty()));
     if (lookUps.isEmpty() || remaining.isZero()) {
@@ -95,19 +111,29 @@ public final class BestEffort {
     try {
       CompletionService<T> finished = new ExecutorCompletionService<>(pool);
       IdentityHashMap<Future<T>, Integer> pending = new IdentityHashMap<>();
-      for (int i = 0; i < lookUps.size(); i++) {
-        pending.put(finished.submit(lookUps.get(i)), i);
+      Consumer<Iterator<Integer>> startNext = queue -> {
+        if (queue.hasNext()) {
+          int index = queue.next();
+          pending.put(finished.submit(lookUps.get(index)), index);
+        }
+      };
+      Map<String, Iterator<Integer>> queues =
+        IntStream.range(0, lookUps.size()).boxed().collect(Collectors.groupingBy(serverOf::apply,
+          Collectors.collectingAndThen(Collectors.toList(), List::iterator)));
+      for (int i = 0; i < Math.min(atOnce, lookUps.size()); i++) {
+        queues.values().forEach(startNext);
       }
-      while (!pending.isEmpty()) {
+      for (int answers = 0; answers < lookUps.size(); answers++) {
         Future<T> future = next(finished);
         if (future == null) {
           // Where nothing at all answers, later calls would only wait again.
-          if (pending.size() == lookUps.size()) {
+          if (answers == 0) {
             remaining = Duration.ZERO;
           }
           break;
         }
         int index = pending.remove(future);
+        startNext.accept(queues.get(serverOf.apply(index)));
         try {
           results.set(index, Optional.ofNullable(future.get()));
         } catch (ExecutionException e) {

@@ -16,6 +16,7 @@ package org.apache.hadoop.hbase.mapreduce.keyspace;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.client.RegionInfo;
@@ -24,7 +25,9 @@ import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.client.TableDescriptor;
+import org.apache.hadoop.hbase.security.AccessDeniedException;
 import org.apache.hadoop.hbase.util.CommonFSUtils;
+import org.apache.hadoop.hbase.util.FSTableDescriptors;
 import org.apache.yetus.audience.InterfaceAudience;
 
 /** A table that region servers serve. The caller closes the {@link Table}. */
@@ -52,7 +55,15 @@ public final class LiveTable implements TableData {
   @Override
   public synchronized TableDescriptor descriptor() throws IOException {
     if (descriptor == null) {
-      descriptor = table.getDescriptor();
+      try {
+        descriptor = table.getDescriptor();
+      } catch (AccessDeniedException e) {
+        // The master asks for ADMIN or CREATE, which a job that reads the table need not have.
+        Path dir = directory();
+        descriptor = Optional
+          .ofNullable(FSTableDescriptors.getTableDescriptorFromFs(dir.getFileSystem(conf), dir))
+          .orElseThrow(() -> new IOException("There is no table descriptor in " + dir, e));
+      }
     }
     return descriptor;
   }

@@ -16,13 +16,9 @@ package org.apache.hadoop.hbase.mapreduce.keyspace;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.concurrent.Semaphore;
 import java.util.function.LongToIntFunction;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.client.Result;
@@ -55,7 +51,6 @@ public final class Prober {
   private static final int SEEKS_PER_GROUP = 16_384;
 
   private final BestEffort effort;
-  private final Map<String, Semaphore> servers = new HashMap<>();
   private int seeksLeft = MAX_SEEKS;
 
   /** A range to probe. */
@@ -102,7 +97,11 @@ public final class Prober {
       while (seeks < SEEKS_PER_GROUP && results.size() + group.size() < targets.size()) {
         Target target = targets.get(results.size() + group.size());
         group.add(new Run(target, (int) (factor * target.mostSeeks())));
-        seeks += Iterables.getLast(group).allowed;
+        int allowed = Iterables.getLast(group).allowed;
+        if (allowed == 0 && target.mostSeeks() > 0) {
+          effort.warn("the limit of " + MAX_SEEKS + " seeks leaves none for " + target.range, null);
+        }
+        seeks += allowed;
       }
       probeGroup(group);
       group.forEach(run -> results.add(run.probe.distribution(run.target.maxSamples)));
@@ -111,43 +110,37 @@ public final class Prober {
   }
 
   private void probeGroup(List<Run> group) throws InterruptedIOException {
-    List<Seek> round;
-    do {
-      round = new ArrayList<>();
-      for (Run run : group) {
-        round.addAll(run.nextRound());
-      }
-      // The ranges take turns, so that the threads do not all wait for one server.
-      round.sort(Comparator.comparingInt(seek -> seek.turn));
+    while (group.stream().anyMatch(run -> !run.ended)) {
+      List<Seek> round = new ArrayList<>();
+      group.forEach(run -> round.addAll(run.nextRound()));
       seeksLeft -= round.size();
-      List<Optional<List<Pair<byte[], Long>>>> answers = effort.runAll(new ArrayList<>(round));
+      List<Optional<List<Pair<byte[], Long>>>> answers = effort.runAll(new ArrayList<>(round),
+        index -> round.get(index).run.target.host, SEEKS_AT_ONCE_PER_SERVER);
       for (int i = 0; i < round.size(); i++) {
         Seek seek = round.get(i);
         answers.get(i).ifPresent(found -> seek.run.probe.add(seek.range, found));
         seek.run.ended |= !answers.get(i).isPresent();
       }
-    } while (!round.isEmpty());
+    }
   }
 
-  private final class Run {
+  private static final class Run {
     final Target target;
     final int allowed;
     final RangeProbe probe;
-    final Semaphore server;
     boolean ended;
 
     Run(Target target, int allowed) {
       this.target = target;
       this.allowed = allowed;
       probe = new RangeProbe(target.range);
-      server = servers.computeIfAbsent(target.host, any -> new Semaphore(SEEKS_AT_ONCE_PER_SERVER));
     }
 
     List<Seek> nextRound() {
       List<Seek> round = new ArrayList<>();
       if (!ended) {
         probe.nextSeeks(bytes -> Math.min(allowed, target.budget.applyAsInt(bytes)))
-          .forEach(range -> round.add(new Seek(this, range, round.size())));
+          .forEach(range -> round.add(new Seek(this, range)));
       }
       ended = round.isEmpty();
       return round;
@@ -157,21 +150,18 @@ public final class Prober {
   private static final class Seek implements Callable<List<Pair<byte[], Long>>> {
     final Run run;
     final RowRange range;
-    final int turn;
 
-    Seek(Run run, RowRange range, int turn) {
+    Seek(Run run, RowRange range) {
       this.run = run;
       this.range = range;
-      this.turn = turn;
     }
 
     @Override
-    public List<Pair<byte[], Long>> call() throws IOException, InterruptedException {
+    public List<Pair<byte[], Long>> call() throws IOException {
       Scan scan = range.applyTo(RowProbe.keyOnly(run.target.scan))
         .setFilter(new FilterList(new FirstKeyOnlyFilter(), new KeyOnlyFilter(true)))
         .setLimit(RangeProbe.ROWS_PER_SEEK).setCaching(RangeProbe.ROWS_PER_SEEK);
       List<Pair<byte[], Long>> found = new ArrayList<>();
-      run.server.acquire();
       try (ResultScanner scanner = run.target.source.open(scan)) {
         for (Result result = scanner.next(); result != null; result = scanner.next()) {
           // The filter has put the value's length in its place.
@@ -179,8 +169,6 @@ public final class Prober {
           found.add(Pair.newPair(result.getRow(), (long) cell.getSerializedSize() - Integer.BYTES
             + Bytes.toInt(cell.getValueArray(), cell.getValueOffset())));
         }
-      } finally {
-        run.server.release();
       }
       return found;
     }

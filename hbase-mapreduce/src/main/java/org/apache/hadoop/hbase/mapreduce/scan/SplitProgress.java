@@ -69,6 +69,7 @@ public final class SplitProgress {
       upper = probe(() -> RowProbe.last(data, scan, range), range);
     }
     if (estimator instanceof SplitAware) {
+      effort.renew();
       ((SplitAware) estimator).setSplit(data, scan, effort);
     }
     try {

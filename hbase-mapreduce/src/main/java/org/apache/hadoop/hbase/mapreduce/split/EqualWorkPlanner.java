@@ -91,6 +91,9 @@ public final class EqualWorkPlanner implements SplitPlanner {
     List<List<Stretch>> byScan = scans.stream().map(Stretch::of).collect(Collectors.toList());
     List<Stretch> all = Lists.newArrayList(Iterables.concat(byScan));
     Survey survey = new Survey(all, source);
+    if (!count.isPresent()) {
+      survey.allowForMob();
+    }
     survey.measure(splitSize(all));
     if (!fillInGuesses(all)) {
       // With no size at all, combining regions could make the whole table one split.
@@ -108,7 +111,9 @@ public final class EqualWorkPlanner implements SplitPlanner {
   }
 
   private double splitSize(List<Stretch> all) {
-    return count.isPresent() ? sizeOf(all) / (double) count.get() : targetSize;
+    return count.isPresent()
+      ? sizeOf(all) / (double) count.get()
+      : all.stream().mapToDouble(each -> each.splitSizeFor(targetSize)).min().orElse(targetSize);
   }
 
   private static long sizeOf(List<Stretch> all) {
@@ -144,7 +149,7 @@ public final class EqualWorkPlanner implements SplitPlanner {
     }
     long total = 0;
     for (Stretch stretch : all) {
-      long splits = Math.max(1, Math.round(stretch.size() / (double) targetSize));
+      long splits = stretch.splitsFor(targetSize);
       total += splits;
       if (total > MAX_SPLITS) {
         throw new IllegalArgumentException(TARGET_SIZE_KEY + "=" + targetSize + " would cut "

@@ -14,6 +14,7 @@
 package org.apache.hadoop.hbase.mapreduce.split;
 
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.Optional;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowProbe;
@@ -55,6 +56,13 @@ public final class SplitInput {
   /** Returns whether one split may go on from this region into the other. */
   boolean leadsTo(SplitInput next) {
     return combinable && region.range().isFollowedBy(next.region.range());
+  }
+
+  /** Returns whether a scanned family may keep its values outside the region. */
+  boolean readsMob() throws IOException {
+    return Arrays.stream(data.descriptor().getColumnFamilies())
+      .anyMatch(family -> family.isMobEnabled()
+        && (!scan.hasFamilies() || scan.getFamilyMap().containsKey(family.getName())));
   }
 
   /** Probes for the range from the first row to the last. */

@@ -29,6 +29,7 @@ import org.apache.hbase.thirdparty.com.google.common.collect.ListMultimap;
 final class Stretch {
   private final List<Workload> regions = new ArrayList<>();
   private int splits = 1;
+  private int leastSplits = 1;
 
   /** Groups one scan's regions. */
   static List<Stretch> of(List<SplitInput> inputs) {
@@ -57,6 +58,20 @@ final class Stretch {
 
   void setSplits(int splits) {
     this.splits = splits;
+  }
+
+  void keepASplitForEachRegion() {
+    leastSplits = regions.size();
+  }
+
+  /** Returns how many splits a target size gives. */
+  long splitsFor(long targetSize) {
+    return Math.max(leastSplits, Math.round(size() / (double) targetSize));
+  }
+
+  /** Returns the size of a split, which is the target unless that would give too few. */
+  double splitSizeFor(long targetSize) {
+    return leastSplits > 1 ? Math.min(targetSize, size() / (double) leastSplits) : targetSize;
   }
 
   /** Takes a cut, as the index of its region and an offset in bytes there. */

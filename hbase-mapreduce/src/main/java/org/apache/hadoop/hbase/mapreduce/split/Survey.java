@@ -30,14 +30,12 @@ import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapreduce.keyspace.BestEffort;
 import org.apache.hadoop.hbase.mapreduce.keyspace.DistributionSource;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
-import org.apache.hadoop.hbase.mapreduce.keyspace.Prober;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
 import org.apache.hadoop.hbase.mapreduce.split.SizedRange.Basis;
 import org.apache.yetus.audience.InterfaceAudience;
 
 import org.apache.hbase.thirdparty.com.google.common.collect.Iterables;
 import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
-import org.apache.hbase.thirdparty.com.google.common.primitives.Ints;
 
 /** Looks into those regions, and only those, about which a plan needs to know more. */
 @InterfaceAudience.Private
@@ -52,17 +50,12 @@ final class Survey {
   private static final double WORTH_PROBING = 0.25;
   /** Beyond this, they are no guide even to the rows among theirs. */
   private static final double NEARLY_ALL = 0.875;
-  /** Of a region's seeks, one in so many may go to finding the share that a scan covers. */
-  private static final int SHARE_DIVISOR = 4;
-  /** An error in a region of fewer splits than this matters less, so it gets part of its seeks. */
-  private static final double SPLITS_FOR_ALL_SEEKS = 2;
-  private static final double LEAST_PART_OF_SEEKS = 0.125;
 
   private final BestEffort files = BestEffort
     .forPlanning("Store files cannot be read, so splits follow region sizes, and probes or keys");
   private final BestEffort probes =
     BestEffort.forPlanning("Rows cannot be probed, so splits will be less even");
-  private final Prober prober = new Prober(probes);
+  private final ProbeBudget budget;
   private final Set<String> sourcesUsed = new LinkedHashSet<>();
   private final DistributionSource source;
   private final IdentityHashMap<Scan, Boolean> leavingOutFamilies = new IdentityHashMap<>();
@@ -71,11 +64,27 @@ final class Survey {
   Survey(List<Stretch> stretches, DistributionSource source) {
     this.stretches = stretches;
     this.source = source;
+    budget = new ProbeBudget(source, probes);
   }
 
   /** Returns what cuts inside regions rest on: storefiles, probe, or arithmetic on keys. */
   Set<String> sourcesUsed() {
     return sourcesUsed;
+  }
+
+  /**
+   * Keeps a split for each region where a scan reads MOB values. Those are in no region's size, so
+   * a terabyte of them could otherwise pass for one split.
+   */
+  void allowForMob() throws IOException {
+    List<Slot> firsts = stretches.stream().filter(stretch -> stretch.regions().size() > 1)
+      .map(stretch -> new Slot(stretch, 0)).collect(Collectors.toList());
+    List<Optional<Boolean>> mob = lookUp(files, firsts, region -> region.input().readsMob());
+    for (int i = 0; i < firsts.size(); i++) {
+      if (mob.get(i).orElse(false)) {
+        firsts.get(i).stretch.keepASplitForEachRegion();
+      }
+    }
   }
 
   /** Measures the regions whose size could be wrong by enough to move a split of that size. */
@@ -103,7 +112,11 @@ final class Survey {
     for (int i = 0; i < readable.size(); i++) {
       measured.get(i).ifPresent(readable.get(i)::set);
     }
-    probeShares(select(doubtful, region -> mayProbe(region) && region.needsShare()));
+    List<Slot> clipped = select(doubtful, region -> mayProbe(region) && region.needsShare());
+    List<Workload> shares = budget.withShares(Lists.transform(clipped, Slot::get));
+    for (int i = 0; i < clipped.size(); i++) {
+      clipped.get(i).set(shares.get(i));
+    }
   }
 
   private boolean readsFiles(Workload region) {
@@ -112,24 +125,6 @@ final class Survey {
 
   private boolean mayProbe(Workload region) {
     return source.mayProbe(region.input().data());
-  }
-
-  /** Probes whole regions, to learn how much of each the scan covers. */
-  private void probeShares(List<Slot> slots) throws IOException {
-    ToIntFunction<Workload> seeks =
-      region -> Math.min(source.probes() / SHARE_DIVISOR, source.seeksFor(region.size()));
-    List<KeyDistribution> wholes = prober.probe(Lists.transform(slots, slot -> slot.get()
-      .target(slot.get().wholeRange(), seeks.applyAsInt(slot.get()), SAMPLES_PER_SPLIT)));
-    for (int i = 0; i < slots.size(); i++) {
-      Workload region = slots.get(i).get();
-      KeyDistribution whole = wholes.get(i);
-      if (whole.size() > 0) {
-        // What lies between two seeks may have been missed.
-        double share = Math.max(1.0 / seeks.applyAsInt(region),
-          whole.bytesIn(region.range()) / (double) whole.size());
-        slots.get(i).set(region.withSize((long) (share * region.size())));
-      }
-    }
   }
 
   private boolean leavesOutFamilies(Workload region) throws IOException {
@@ -197,20 +192,10 @@ final class Survey {
     return resized;
   }
 
-  private int seeksToCut(Workload region, double splitSize) {
-    int left = source.probes() - (region.isClipped() ? source.probes() / SHARE_DIVISOR : 0);
-    double part = Math.max(LEAST_PART_OF_SEEKS, region.size() / (SPLITS_FOR_ALL_SEEKS * splitSize));
-    return Ints.min(left, (int) (part * source.probes()),
-      source.seeksFor(region.isGuessed() ? Long.MAX_VALUE : region.size()));
-  }
-
   private void probe(List<Slot> slots, double splitSize, ToIntFunction<Workload> samples)
     throws IOException {
-    List<KeyDistribution> probed = prober.probe(Lists.transform(slots, slot -> {
-      Workload region = slot.get();
-      return region.target(region.range(), seeksToCut(region, splitSize),
-        samples.applyAsInt(region));
-    }));
+    List<KeyDistribution> probed =
+      budget.shapesOf(Lists.transform(slots, Slot::get), splitSize, samples);
     for (int i = 0; i < slots.size(); i++) {
       Workload region = slots.get(i).get();
       if (probed.get(i).size() > 0) {
@@ -229,7 +214,9 @@ final class Survey {
       lookUp(probes, slots, region -> region.input().occupied().orElse(region.range()));
     for (int i = 0; i < slots.size(); i++) {
       Workload region = slots.get(i).get();
-      sourcesUsed.add("keys");
+      if (region.hidesMoreThan(WORTH_PROBING)) {
+        sourcesUsed.add("keys");
+      }
       slots.get(i)
         .set(region.withRough(
           KeyDistribution.even(rows.get(i).orElse(region.range()), Math.max(1, region.size())),

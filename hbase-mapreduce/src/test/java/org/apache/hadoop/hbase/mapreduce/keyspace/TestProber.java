@@ -32,7 +32,6 @@ import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
@@ -49,6 +48,7 @@ import org.apache.hadoop.hbase.filter.FilterList;
 import org.apache.hadoop.hbase.filter.FirstKeyOnlyFilter;
 import org.apache.hadoop.hbase.filter.KeyOnlyFilter;
 import org.apache.hadoop.hbase.filter.PageFilter;
+import org.apache.hadoop.hbase.mapreduce.Faults;
 import org.apache.hadoop.hbase.mapreduce.KeyDesign;
 import org.apache.hadoop.hbase.mapreduce.Keys;
 import org.apache.hadoop.hbase.mapreduce.Seeds;
@@ -56,7 +56,6 @@ import org.apache.hadoop.hbase.mapreduce.Warnings;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.SmallTests;
 import org.apache.hadoop.hbase.util.Bytes;
-import org.apache.hadoop.hbase.util.ExceptionUtil;
 import org.apache.hadoop.hbase.util.Threads;
 import org.junit.ClassRule;
 import org.junit.Test;
@@ -283,6 +282,17 @@ public class TestProber {
     assertEquals(Prober.MAX_SEEKS / 2048, rows.seeks.size());
   }
 
+  @Test
+  public void testWarnsIfTheCapLeavesARangeNoSeek() throws IOException {
+    Rows rows = new Rows(Keys.of("a"));
+    try (Warnings warnings = new Warnings()) {
+      assertEquals(0,
+        prober().probe(Arrays.asList(rows.target(ALL, 1), rows.target(ALL, Prober.MAX_SEEKS)))
+          .get(0).size());
+      warnings.assertOne(Prober.MAX_SEEKS + " seeks");
+    }
+  }
+
   private static void assertUsesWhatWasLearned(RowSource fault, String cause) throws IOException {
     Rows rows = new Rows(KeyDesign.PADDED_DECIMAL.keys(50_000)) {
       @Override
@@ -308,13 +318,26 @@ public class TestProber {
 
   @Test
   public void testTimeRunsOut() throws IOException {
-    assertUsesWhatWasLearned(scan -> {
-      try {
-        return new SynchronousQueue<ResultScanner>().take();
-      } catch (InterruptedException e) {
-        throw ExceptionUtil.asInterrupt(e);
+    assertUsesWhatWasLearned(scan -> Faults.hang(), "timed out");
+  }
+
+  @Test
+  public void testServerThatStallsCostsTheOthersNothing() throws IOException {
+    List<byte[]> keys = KeyDesign.MD5_HEX.keys(20_000);
+    Rows stalling = new Rows(keys) {
+      @Override
+      public ResultScanner open(Scan scan) throws IOException {
+        return seeks.size() < 400 ? super.open(scan) : Faults.hang();
       }
-    }, "timed out");
+    };
+    Rows healthy = new Rows(keys);
+    // The first mock takes seconds to make on a busy machine.
+    stalling.open(new Scan().setLimit(1)).close();
+    List<Prober.Target> targets =
+      new ArrayList<>(Collections.nCopies(8, stalling.target(ALL, 200)));
+    targets.add(new Prober.Target(healthy, new Scan(), ALL, "other", bytes -> 200, SAMPLES));
+    prober(Duration.ofSeconds(3)).probe(targets);
+    assertEquals(200, healthy.seeks.size());
   }
 
   @Test
