@@ -113,7 +113,8 @@ public final class EqualWorkPlanner implements SplitPlanner {
   private double splitSize(List<Stretch> all) {
     return count.isPresent()
       ? sizeOf(all) / (double) count.get()
-      : all.stream().mapToDouble(each -> each.splitSizeFor(targetSize)).min().orElse(targetSize);
+      : all.stream().mapToDouble(each -> each.splitSizeFor(targetSize)).min()
+        .orElse((double) targetSize);
   }
 
   private static long sizeOf(List<Stretch> all) {

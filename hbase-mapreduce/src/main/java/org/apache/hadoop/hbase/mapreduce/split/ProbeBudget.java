@@ -102,7 +102,7 @@ final class ProbeBudget {
       Collectors.groupingBy(ProbeBudget::regionOf, Collectors.summingLong(wanted::applyAsInt)));
     List<Integer> granted = new ArrayList<>();
     for (Workload piece : pieces) {
-      long left = source.probes() - spentByRegion.getOrDefault(regionOf(piece), 0);
+      long left = (long) source.probes() - spentByRegion.getOrDefault(regionOf(piece), 0);
       granted.add((int) (wanted.applyAsInt(piece) * left
         / Math.max(1, Math.max(left, demand.get(regionOf(piece))))));
     }

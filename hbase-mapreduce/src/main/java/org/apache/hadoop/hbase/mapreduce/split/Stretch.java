@@ -71,7 +71,9 @@ final class Stretch {
 
   /** Returns the size of a split, which is the target unless that would give too few. */
   double splitSizeFor(long targetSize) {
-    return leastSplits > 1 ? Math.min(targetSize, size() / (double) leastSplits) : targetSize;
+    return leastSplits > 1
+      ? Math.min((double) targetSize, size() / (double) leastSplits)
+      : targetSize;
   }
 
   /** Takes a cut, as the index of its region and an offset in bytes there. */
