@@ -231,14 +231,34 @@ public class TestEqualWorkSplits {
     }
   }
 
-  @Test
-  public void testMobTable() throws Exception {
-    TableName table = CLUSTER.create(
-      CLUSTER.newTable().setColumnFamily(ColumnFamilyDescriptorBuilder.of(OTHER))
+  private static TableName createMob(List<byte[]> boundaries) throws IOException {
+    return CLUSTER
+      .create(CLUSTER.newTable().setColumnFamily(ColumnFamilyDescriptorBuilder.of(OTHER))
         .setColumnFamily(ColumnFamilyDescriptorBuilder.newBuilder(FAMILY).setBlocksize(4096)
           .setMobEnabled(true).setMobThreshold(10).build()),
-      Arrays.asList(ROWS.get(500), ROWS.get(1000)));
-    CLUSTER.put(table, FAMILY, ROWS, 1, 200);
+        boundaries);
+  }
+
+  @Test
+  public void testMobValuesInTheMemstore() throws Exception {
+    TableName table = createMob(Arrays.asList(RISING.get(400), RISING.get(800)));
+    CLUSTER.put(table, FAMILY, RISING.subList(0, 1190), 1, 20_000);
+    CLUSTER.flush(table);
+    CLUSTER.put(table, FAMILY, RISING.subList(1190, 1200), 1, 1 << 20);
+    for (String source : Arrays.asList("auto", "probe")) {
+      ScanJob job =
+        new ScanJob(CLUSTER, Format.TABLE, table, new Scan().setFilter(new KeyOnlyFilter()))
+          .set(EqualWorkPlanner.ENABLED_KEY, true).set(DistributionSource.SOURCE_KEY, source);
+      assertEven(job, 3, 1200, 1.15);
+      assertEven(job.set(EqualWorkPlanner.COUNT_KEY, 3), 3, 1200, 1.15);
+    }
+  }
+
+  @Test
+  public void testMobTable() throws Exception {
+    TableName table = createMob(Arrays.asList(ROWS.get(500), ROWS.get(1000)));
+    CLUSTER.put(table, FAMILY, ROWS, 1, 1500);
+    assertEven(job(Format.TABLE, table, new Scan(), 2), 2, 16_000, 1.25);
     CLUSTER.flush(table);
     assertEven(job(Format.TABLE, table, new Scan(), 2), 2, 16_000, 1.05);
     for (Format format : Format.live()) {

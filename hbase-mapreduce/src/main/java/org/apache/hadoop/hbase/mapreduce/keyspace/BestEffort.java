@@ -17,11 +17,14 @@ import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionService;
 import java.util.concurrent.ExecutionException;
@@ -59,6 +62,8 @@ public final class BestEffort {
   private final String consequence;
   private final Duration patience;
   private final Duration limit;
+  /** Servers that gave no answer in a whole call. Later calls would only wait for them again. */
+  private final Set<String> silent = new HashSet<>();
   private Duration remaining;
   private boolean warned;
 
@@ -82,6 +87,7 @@ public final class BestEffort {
   /** Starts the time limit afresh, for look-ups of another kind. There is no second warning. */
   public void renew() {
     remaining = limit;
+    silent.clear();
   }
 
   /** Returns the look-up's result, or nothing if it failed or took too long. */
@@ -119,20 +125,20 @@ public final class BestEffort {
       };
       Map<String, Iterator<Integer>> queues =
         IntStream.range(0, lookUps.size()).boxed().collect(Collectors.groupingBy(serverOf::apply,
-          Collectors.collectingAndThen(Collectors.toList(), List::iterator)));
+          HashMap::new, Collectors.collectingAndThen(Collectors.toList(), List::iterator)));
+      queues.keySet().removeAll(silent);
+      Set<String> unanswered = new HashSet<>(queues.keySet());
       for (int i = 0; i < Math.min(atOnce, lookUps.size()); i++) {
         queues.values().forEach(startNext);
       }
-      for (int answers = 0; answers < lookUps.size(); answers++) {
+      while (!pending.isEmpty()) {
         Future<T> future = next(finished);
         if (future == null) {
-          // Where nothing at all answers, later calls would only wait again.
-          if (answers == 0) {
-            remaining = Duration.ZERO;
-          }
+          silent.addAll(unanswered);
           break;
         }
         int index = pending.remove(future);
+        unanswered.remove(serverOf.apply(index));
         startNext.accept(queues.get(serverOf.apply(index)));
         try {
           results.set(index, Optional.ofNullable(future.get()));

@@ -39,6 +39,7 @@ import org.apache.hadoop.hbase.regionserver.StoreContext;
 import org.apache.hadoop.hbase.regionserver.StoreFileInfo;
 import org.apache.hadoop.hbase.regionserver.StoreUtils;
 import org.apache.hadoop.hbase.regionserver.storefiletracker.StoreFileTrackerFactory;
+import org.apache.hadoop.hbase.util.FSUtils;
 import org.apache.yetus.audience.InterfaceAudience;
 
 import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
@@ -64,6 +65,10 @@ public final class RegionFiles {
     this.region = region;
     Path tableDir = data.directory();
     fs = tableDir.getFileSystem(conf);
+    // The next call checks this too, but logs a warning for each region.
+    if (!fs.exists(FSUtils.getRegionDirFromTableDir(tableDir, region))) {
+      throw new IOException("Region " + region.getEncodedName() + " is not in " + tableDir);
+    }
     HRegionFileSystem regionFs =
       HRegionFileSystem.openRegionFromFileSystem(conf, fs, tableDir, region, true);
     TableDescriptor table = data.descriptor();

@@ -33,6 +33,8 @@ import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.TableData;
 import org.apache.hadoop.util.ReflectionUtils;
 import org.apache.yetus.audience.InterfaceAudience;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * What a reader reports as its progress: the estimate of a {@link RowKeyProgress}, made safe. It is
@@ -40,6 +42,7 @@ import org.apache.yetus.audience.InterfaceAudience;
  */
 @InterfaceAudience.Private
 public final class SplitProgress {
+  private static final Logger LOG = LoggerFactory.getLogger(SplitProgress.class);
   private static final Duration PROBE_TIME = Duration.ofSeconds(5);
 
   /** An estimator that needs more of a split than its bounds. */
@@ -139,7 +142,7 @@ public final class SplitProgress {
   }
 
   private void dropEstimator(RuntimeException e) {
-    effort.warn(estimator.getClass().getName() + " failed", e);
+    LOG.warn("{} failed, so this task's progress stands still", estimator.getClass().getName(), e);
     estimator = null;
   }
 }

@@ -15,14 +15,17 @@ package org.apache.hadoop.hbase.mapreduce.split;
 
 import java.io.IOException;
 import java.util.Comparator;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.PriorityQueue;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.Validate;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapreduce.JobSettings;
 import org.apache.hadoop.hbase.mapreduce.keyspace.DistributionSource;
 import org.apache.hadoop.util.StringUtils.TraditionalBinaryPrefix;
@@ -91,9 +94,7 @@ public final class EqualWorkPlanner implements SplitPlanner {
     List<List<Stretch>> byScan = scans.stream().map(Stretch::of).collect(Collectors.toList());
     List<Stretch> all = Lists.newArrayList(Iterables.concat(byScan));
     Survey survey = new Survey(all, source);
-    if (!count.isPresent()) {
-      survey.allowForMob();
-    }
+    survey.findMob();
     survey.measure(splitSize(all));
     if (!fillInGuesses(all)) {
       // With no size at all, combining regions could make the whole table one split.
@@ -110,11 +111,16 @@ public final class EqualWorkPlanner implements SplitPlanner {
       .collect(Collectors.toList())).collect(Collectors.toList());
   }
 
-  private double splitSize(List<Stretch> all) {
-    return count.isPresent()
-      ? sizeOf(all) / (double) count.get()
-      : all.stream().mapToDouble(each -> each.splitSizeFor(targetSize)).min()
-        .orElse((double) targetSize);
+  /** Gives the size of the splits that a region goes into. */
+  private ToDoubleFunction<Workload> splitSize(List<Stretch> all) {
+    if (count.isPresent()) {
+      double size = sizeOf(all) / (double) count.get();
+      return region -> size;
+    }
+    IdentityHashMap<Scan, Double> byScan = new IdentityHashMap<>();
+    all.forEach(each -> byScan.merge(each.regions().get(0).input().scan(),
+      each.splitSizeFor(targetSize), Math::min));
+    return region -> byScan.get(region.input().scan());
   }
 
   private static long sizeOf(List<Stretch> all) {

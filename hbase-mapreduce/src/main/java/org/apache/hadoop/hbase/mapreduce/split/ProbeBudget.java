@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ToDoubleFunction;
 import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import org.apache.hadoop.hbase.mapreduce.keyspace.BestEffort;
@@ -31,7 +32,7 @@ import org.apache.yetus.audience.InterfaceAudience;
 /** Spends a plan's seeks. A region has one budget, however many of the job's scans touch it. */
 @InterfaceAudience.Private
 final class ProbeBudget {
-  /** Of a region's seeks, one in so many may go to finding the share that a scan covers. */
+  /** Of a region's seeks, and of the job's, one in so many may go to finding the scans' shares. */
   private static final int SHARE_DIVISOR = 4;
   private static final int SAMPLES_FOR_A_SHARE = 256;
   /** An error in a region of fewer splits than this matters less, so it gets part of its seeks. */
@@ -52,8 +53,10 @@ final class ProbeBudget {
     Map<String, Workload> distinct = new LinkedHashMap<>();
     pieces.forEach(piece -> distinct.putIfAbsent(storesOf(piece), piece));
     List<Workload> regions = new ArrayList<>(distinct.values());
-    List<Integer> seeks = grant(regions, region -> Math.min(source.probes() / SHARE_DIVISOR,
-      source.seeksFor(region.input().region().size())));
+    int most =
+      Math.min(source.probes(), Prober.MAX_SEEKS / Math.max(1, regions.size())) / SHARE_DIVISOR;
+    List<Integer> seeks =
+      grant(regions, region -> Math.min(most, source.seeksFor(region.input().region().size())));
     List<Prober.Target> targets = new ArrayList<>();
     Map<String, Integer> indexes = new HashMap<>();
     for (Workload region : regions) {
@@ -78,10 +81,10 @@ final class ProbeBudget {
     return piece.withSize(Math.min(piece.size(), (long) (share * piece.input().region().size())));
   }
 
-  /** Returns where the rows of each piece are, for cutting it into splits of that size. */
-  List<KeyDistribution> shapesOf(List<Workload> pieces, double splitSize,
+  /** Returns where the rows of each piece are, for cutting it into splits of its given size. */
+  List<KeyDistribution> shapesOf(List<Workload> pieces, ToDoubleFunction<Workload> splitSize,
     ToIntFunction<Workload> samples) throws IOException {
-    List<Integer> seeks = grant(pieces, piece -> seeksToCut(piece, splitSize));
+    List<Integer> seeks = grant(pieces, piece -> seeksToCut(piece, splitSize.applyAsDouble(piece)));
     List<Prober.Target> targets = new ArrayList<>();
     for (Workload piece : pieces) {
       targets

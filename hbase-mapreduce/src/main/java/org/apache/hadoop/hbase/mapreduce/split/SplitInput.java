@@ -53,6 +53,12 @@ public final class SplitInput {
     return scan;
   }
 
+  SplitInput withSize(long size, SizedRange.Basis basis) {
+    return new SplitInput(
+      new SizedRange(region.range(), size, basis, region.region().orElse(null), region.host()),
+      data, scan, combinable);
+  }
+
   /** Returns whether one split may go on from this region into the other. */
   boolean leadsTo(SplitInput next) {
     return combinable && region.range().isFollowedBy(next.region.range());

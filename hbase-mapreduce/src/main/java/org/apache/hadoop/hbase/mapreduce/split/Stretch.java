@@ -29,7 +29,7 @@ import org.apache.hbase.thirdparty.com.google.common.collect.ListMultimap;
 final class Stretch {
   private final List<Workload> regions = new ArrayList<>();
   private int splits = 1;
-  private int leastSplits = 1;
+  private boolean mob;
 
   /** Groups one scan's regions. */
   static List<Stretch> of(List<SplitInput> inputs) {
@@ -60,19 +60,41 @@ final class Stretch {
     this.splits = splits;
   }
 
-  void keepASplitForEachRegion() {
-    leastSplits = regions.size();
+  boolean readsMob() {
+    return mob;
+  }
+
+  void setReadsMob(boolean readsMob) {
+    mob = readsMob;
+  }
+
+  /**
+   * A MOB value counts in full while it is in a memstore, and only as a reference once it is
+   * flushed. A few unflushed rows would outweigh all others.
+   * @param measured whether the files of all regions were listed
+   */
+  void discountMemstores(boolean measured) {
+    if (!measured) {
+      regions.replaceAll(Workload::atLeastAMemstore);
+    } else if (regions.stream().anyMatch(region -> !region.isGuessed() && region.flushed() > 0)) {
+      regions.replaceAll(Workload::withoutMemstore);
+    }
+  }
+
+  /** MOB values are in no region's size, so a terabyte of them could pass for one split. */
+  private int leastSplits() {
+    return mob ? regions.size() : 1;
   }
 
   /** Returns how many splits a target size gives. */
   long splitsFor(long targetSize) {
-    return Math.max(leastSplits, Math.round(size() / (double) targetSize));
+    return Math.max(leastSplits(), Math.round(size() / (double) targetSize));
   }
 
   /** Returns the size of a split, which is the target unless that would give too few. */
   double splitSizeFor(long targetSize) {
-    return leastSplits > 1
-      ? Math.min((double) targetSize, size() / (double) leastSplits)
+    return leastSplits() > 1
+      ? Math.min((double) targetSize, size() / (double) leastSplits())
       : targetSize;
   }
 

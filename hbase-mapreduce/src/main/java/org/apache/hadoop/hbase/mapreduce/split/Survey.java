@@ -30,12 +30,14 @@ import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapreduce.keyspace.BestEffort;
 import org.apache.hadoop.hbase.mapreduce.keyspace.DistributionSource;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
+import org.apache.hadoop.hbase.mapreduce.keyspace.Prober;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
-import org.apache.hadoop.hbase.mapreduce.split.SizedRange.Basis;
 import org.apache.yetus.audience.InterfaceAudience;
 
+import org.apache.hbase.thirdparty.com.google.common.collect.HashMultiset;
 import org.apache.hbase.thirdparty.com.google.common.collect.Iterables;
 import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
+import org.apache.hbase.thirdparty.com.google.common.collect.Multiset;
 
 /** Looks into those regions, and only those, about which a plan needs to know more. */
 @InterfaceAudience.Private
@@ -72,33 +74,29 @@ final class Survey {
     return sourcesUsed;
   }
 
-  /**
-   * Keeps a split for each region where a scan reads MOB values. Those are in no region's size, so
-   * a terabyte of them could otherwise pass for one split.
-   */
-  void allowForMob() throws IOException {
-    List<Slot> firsts = stretches.stream().filter(stretch -> stretch.regions().size() > 1)
-      .map(stretch -> new Slot(stretch, 0)).collect(Collectors.toList());
-    List<Optional<Boolean>> mob = lookUp(files, firsts, region -> region.input().readsMob());
+  /** Marks the stretches that read MOB values, where they have several regions or a memstore. */
+  void findMob() throws IOException {
+    List<Slot> firsts = stretches.stream().map(stretch -> new Slot(stretch, 0))
+      .filter(slot -> slot.stretch.regions().size() > 1 || slot.get().isReported())
+      .collect(Collectors.toList());
+    List<Optional<Boolean>> mob = files.runAll(calls(firsts, region -> region.input().readsMob()));
     for (int i = 0; i < firsts.size(); i++) {
-      if (mob.get(i).orElse(false)) {
-        firsts.get(i).stretch.keepASplitForEachRegion();
-      }
+      firsts.get(i).stretch.setReadsMob(mob.get(i).orElse(false));
     }
   }
 
-  /** Measures the regions whose size could be wrong by enough to move a split of that size. */
-  void measure(double splitSize) throws IOException {
+  /** Measures the regions whose size could be wrong by enough to move a split. */
+  void measure(ToDoubleFunction<Workload> splitSize) throws IOException {
     List<Slot> doubtful = new ArrayList<>();
     for (Stretch stretch : stretches) {
-      for (List<Slot> split : roughSplits(stretch, splitSize)) {
-        boolean rounding = split.size() * Workload.MEGABYTE > Workload.TOLERANCE * splitSize;
+      double size = splitSize.applyAsDouble(stretch.regions().get(0));
+      for (List<Slot> split : roughSplits(stretch, size)) {
+        boolean rounding = split.size() * Workload.MEGABYTE > Workload.TOLERANCE * size;
         for (Slot slot : split) {
           Workload region = slot.get();
-          boolean reported = region.input().region().basis() == Basis.REPORT;
           if (
-            region.isGuessed() || region.isClipped()
-              || (reported && (rounding || leavesOutFamilies(region)))
+            region.isGuessed() || region.isClipped() || stretch.readsMob()
+              || (region.isReported() && (rounding || leavesOutFamilies(region)))
           ) {
             doubtful.add(slot);
           }
@@ -108,10 +106,16 @@ final class Survey {
     List<Slot> readable = select(doubtful, this::readsFiles);
     ToIntFunction<Workload> samples = samplesFor(readable, splitSize);
     List<Optional<Workload>> measured =
-      lookUp(files, readable, region -> region.measure(samples.applyAsInt(region)));
+      files.runAll(calls(readable, region -> region.measure(samples.applyAsInt(region))));
+    Multiset<Stretch> listed = HashMultiset.create();
     for (int i = 0; i < readable.size(); i++) {
-      measured.get(i).ifPresent(readable.get(i)::set);
+      if (measured.get(i).isPresent()) {
+        readable.get(i).set(measured.get(i).get());
+        listed.add(readable.get(i).stretch);
+      }
     }
+    stretches.stream().filter(Stretch::readsMob)
+      .forEach(each -> each.discountMemstores(listed.count(each) == each.regions().size()));
     List<Slot> clipped = select(doubtful, region -> mayProbe(region) && region.needsShare());
     List<Workload> shares = budget.withShares(Lists.transform(clipped, Slot::get));
     for (int i = 0; i < clipped.size(); i++) {
@@ -159,7 +163,7 @@ final class Survey {
    * @param mayResize whether to correct a size that the indexes show to be wrong
    * @return whether a size was corrected, which moves the cuts
    */
-  boolean prepareCuts(double splitSize, boolean mayResize) throws IOException {
+  boolean prepareCuts(ToDoubleFunction<Workload> splitSize, boolean mayResize) throws IOException {
     List<Slot> cut = new ArrayList<>();
     for (Stretch stretch : stretches) {
       BitSet inside = new BitSet();
@@ -173,7 +177,7 @@ final class Survey {
     ToIntFunction<Workload> samples = samplesFor(cut, splitSize);
     List<Slot> unread = select(cut, region -> !region.hasDistribution() && readsFiles(region));
     List<Optional<Workload>> read =
-      lookUp(files, unread, region -> region.index(samples.applyAsInt(region)));
+      files.runAll(calls(unread, region -> region.index(samples.applyAsInt(region))));
     boolean resized = false;
     for (int i = 0; i < unread.size(); i++) {
       Workload before = unread.get(i).get();
@@ -192,8 +196,8 @@ final class Survey {
     return resized;
   }
 
-  private void probe(List<Slot> slots, double splitSize, ToIntFunction<Workload> samples)
-    throws IOException {
+  private void probe(List<Slot> slots, ToDoubleFunction<Workload> splitSize,
+    ToIntFunction<Workload> samples) throws IOException {
     List<KeyDistribution> probed =
       budget.shapesOf(Lists.transform(slots, Slot::get), splitSize, samples);
     for (int i = 0; i < slots.size(); i++) {
@@ -211,7 +215,8 @@ final class Survey {
   /** The last resort: data lies evenly in the key space, from the first row to the last. */
   private void findRowBounds(List<Slot> slots, ToIntFunction<Workload> samples) throws IOException {
     List<Optional<RowRange>> rows =
-      lookUp(probes, slots, region -> region.input().occupied().orElse(region.range()));
+      probes.runAll(calls(slots, region -> region.input().occupied().orElse(region.range())),
+        index -> slots.get(index).get().input().region().host(), Prober.SEEKS_AT_ONCE_PER_SERVER);
     for (int i = 0; i < slots.size(); i++) {
       Workload region = slots.get(i).get();
       if (region.hidesMoreThan(WORTH_PROBING)) {
@@ -224,11 +229,13 @@ final class Survey {
     }
   }
 
-  private static ToIntFunction<Workload> samplesFor(List<Slot> slots, double splitSize) {
+  private static ToIntFunction<Workload> samplesFor(List<Slot> slots,
+    ToDoubleFunction<Workload> splitSize) {
     // Sizes may still be guesses, or rounded down to 0.
     ToDoubleFunction<Workload> wanted = region -> SAMPLES_PER_SPLIT * (region.isGuessed()
       ? SAMPLES_PER_SPLIT
-      : Math.max(1, (region.size() + Workload.MEGABYTE) / Math.max(1, splitSize)));
+      : Math.max(1,
+        (region.size() + Workload.MEGABYTE) / Math.max(1, splitSize.applyAsDouble(region))));
     double all = slots.stream().map(Slot::get).mapToDouble(wanted).sum();
     double factor = Math.min(1, MAX_SAMPLES_IN_ALL / all);
     return region -> (int) Math.max(MIN_SAMPLES, factor * wanted.applyAsDouble(region));
@@ -238,14 +245,13 @@ final class Survey {
     return slots.stream().filter(slot -> test.test(slot.get())).collect(Collectors.toList());
   }
 
-  private static <T> List<Optional<T>> lookUp(BestEffort effort, List<Slot> slots, LookUp<T> lookUp)
-    throws IOException {
+  private static <T> List<Callable<T>> calls(List<Slot> slots, LookUp<T> lookUp) {
     List<Callable<T>> calls = new ArrayList<>();
     for (Slot slot : slots) {
       Workload region = slot.get();
       calls.add(() -> lookUp.in(region));
     }
-    return effort.runAll(calls);
+    return calls;
   }
 
   @FunctionalInterface

@@ -17,6 +17,7 @@ import java.io.IOException;
 import org.apache.hadoop.hbase.client.RegionInfo;
 import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
 import org.apache.hadoop.hbase.mapreduce.keyspace.Prober;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RegionFiles;
@@ -93,6 +94,25 @@ final class Workload {
     return resized;
   }
 
+  /** Returns the part of a measured size that is in files. */
+  long flushed() {
+    return size - unseen;
+  }
+
+  /** Leaves the memstore out of a measured size, and out of all later look-ups. */
+  Workload withoutMemstore() {
+    return new Workload(input.withSize(flushed(), Basis.FILES), flushed(), guessed, 0,
+      distribution);
+  }
+
+  /** Raises a reported size to that of a full memstore, unless the region is empty. */
+  Workload atLeastAMemstore() {
+    long least = TableDescriptorBuilder.DEFAULT_MEMSTORE_FLUSH_SIZE;
+    return isReported() && size > 0
+      ? new Workload(input.withSize(Math.max(least, input.region().size()), Basis.REPORT))
+      : this;
+  }
+
   /** Returns whether the scan covers only a part of the region. */
   boolean isClipped() {
     return !wholeRange().equals(range());
@@ -154,7 +174,7 @@ final class Workload {
     return RegionFiles.read(input.data(), region, input.scan(), reader);
   }
 
-  private boolean isReported() {
+  boolean isReported() {
     return input.region().basis() == Basis.REPORT;
   }
 

@@ -22,6 +22,7 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.SynchronousQueue;
@@ -76,6 +77,15 @@ public class TestBestEffort {
     }
     hung.get().join(60_000);
     assertFalse(hung.get().isAlive());
+  }
+
+  @Test
+  public void testOnlyTheSilentServerIsGivenUp() throws IOException {
+    BestEffort effort = new BestEffort("Worse", Duration.ofSeconds(1), Duration.ofHours(1));
+    Callable<String> hanging = new SynchronousQueue<String>()::take;
+    effort.runAll(Collections.singletonList(hanging), index -> "silent", 1);
+    assertEquals(Arrays.asList(Optional.empty(), Optional.of("b")),
+      effort.runAll(Arrays.asList(() -> "a", () -> "b"), Arrays.asList("silent", "other")::get, 1));
   }
 
   @Test

@@ -91,6 +91,16 @@ public class TestSplitProgress {
   }
 
   @Test
+  public void testFailedProbeDoesNotHideTheEstimatorsException() throws IOException {
+    conf.set(RowKeyProgress.PROGRESS_CLASS_KEY, Echo.class.getName());
+    SplitProgress progress = new SplitProgress(new LiveTable(conf, null), new Scan());
+    try (Warnings warnings = new Warnings()) {
+      assertEquals("0.0", reports(progress, "oops"));
+      warnings.assertOne("oops");
+    }
+  }
+
+  @Test
   public void testReversedScanCountsFromItsOwnStart() throws IOException {
     SplitProgress progress = echo(true);
     assertEquals("a z", conf.get("bounds"));
