@@ -17,6 +17,9 @@ import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertNotNull;
 import static org.junit.Assert.assertThrows;
 import static org.junit.Assert.assertTrue;
+import static org.mockito.ArgumentMatchers.any;
+import static org.mockito.Mockito.mock;
+import static org.mockito.Mockito.when;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,11 +37,12 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.mapreduce.HexPrefixRowKeyProgress;
 import org.apache.hadoop.hbase.mapreduce.RowKeyProgress;
 import org.apache.hadoop.hbase.mapreduce.keyspace.DistributionSource;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RestoredRegion;
 import org.apache.hadoop.hbase.mapreduce.scan.ReadAheadScanner;
 import org.apache.hadoop.hbase.mapreduce.scan.ScanMonitor;
 import org.apache.hadoop.hbase.mapreduce.scan.SplitScanner;
@@ -112,10 +116,14 @@ public class TestSettingsTable {
     return reader(conf, TaskHandle.of(new TaskAttemptContextImpl(conf, new TaskAttemptID())));
   }
 
-  /** With both bounds, a reader that is not opened needs no data. */
   private static SplitScanner reader(Configuration conf, TaskHandle task) throws IOException {
-    return new SplitScanner(new RestoredRegion(conf, null, null, null),
-      new Scan().withStartRow(Bytes.toBytes("a")).withStopRow(Bytes.toBytes("b")), task);
+    Table table = mock(Table.class);
+    when(table.getScanner(any(Scan.class))).thenReturn(mock(ResultScanner.class));
+    SplitScanner reader = new SplitScanner();
+    reader.setTask(conf, task);
+    reader.openTable(table,
+      new Scan().withStartRow(Bytes.toBytes("a")).withStopRow(Bytes.toBytes("b")));
+    return reader;
   }
 
   private static Object skewRatio(Configuration conf) {

@@ -44,6 +44,7 @@ import org.apache.hadoop.hbase.mapreduce.ScanJob;
 import org.apache.hadoop.hbase.mapreduce.SharedCluster;
 import org.apache.hadoop.hbase.mapreduce.SplitReader;
 import org.apache.hadoop.hbase.mapreduce.TableSplit;
+import org.apache.hadoop.hbase.mapreduce.TestReaderProgress;
 import org.apache.hadoop.hbase.mapreduce.keyspace.DistributionSource;
 import org.apache.hadoop.hbase.mapreduce.split.EqualWorkPlanner;
 import org.apache.hadoop.hbase.util.Bytes;
@@ -170,6 +171,7 @@ public final class DesignBenchmark {
   private double error(ScanJob job) throws Exception {
     double sum = 0;
     try (SplitReader reader = job.open(Iterables.getOnlyElement(job.splits()))) {
+      TestReaderProgress.awaitProbes();
       for (int read = 1; reader.next() != null; read++) {
         sum += Math.abs(reader.progress() - bytesBefore[read] / (double) bytesBefore[rows.size()]);
       }

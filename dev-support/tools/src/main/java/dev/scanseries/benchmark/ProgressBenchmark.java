@@ -32,6 +32,7 @@ import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
 import org.apache.hadoop.hbase.mapreduce.KeyDesign;
 import org.apache.hadoop.hbase.mapreduce.RowKeyProgress;
 import org.apache.hadoop.hbase.mapreduce.SharedCluster;
+import org.apache.hadoop.hbase.mapreduce.TestReaderProgress;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RestoredRegion;
 import org.apache.hadoop.hbase.mapreduce.scan.SplitProgress;
 import org.apache.hadoop.hbase.regionserver.HRegion;
@@ -84,8 +85,9 @@ public class ProgressBenchmark {
     }
     StoreFiles.write(conf, region.getRegionFileSystem().getRegionDir(), rows, 200,
       HConstants.DEFAULT_BLOCKSIZE, 0);
-    progress = new SplitProgress(new RestoredRegion(conf, root, table, info),
+    progress = new SplitProgress(new RestoredRegion(conf, root, table, info), null,
       new Scan().withStartRow(rows.get(0)).withStopRow(rows.get(ROWS - 1), true));
+    TestReaderProgress.awaitProbes();
   }
 
   @Benchmark

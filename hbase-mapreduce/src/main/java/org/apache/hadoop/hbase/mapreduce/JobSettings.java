@@ -75,6 +75,11 @@ public final class JobSettings {
     return getLong(conf, key, min, max).map(Long::intValue);
   }
 
+  /** Reads a number in any form that {@link Configuration#getInt} takes. */
+  public static Optional<Integer> getStockInt(Configuration conf, String key) {
+    return get(conf, key, "a whole number", text -> conf.getInt(key, 0));
+  }
+
   /** Returns the error for a key's value. The cause may be null. */
   public static IllegalArgumentException invalid(Configuration conf, String key, String expected,
     Throwable cause) {

@@ -35,7 +35,8 @@ public interface RowKeyProgress {
 
   /**
    * Sets the split's bounds, before the first estimate. Where the split has an open end, the bound
-   * is its first or last row, or is empty if that could not be found.
+   * is its first or last row, or is empty if that could not be found. The call may come from
+   * another thread than the estimates, but no two calls overlap.
    * @param startRow the lower bound, whatever the scan's direction
    * @param stopRow  the upper bound
    */

@@ -13,7 +13,7 @@
  */
 package org.apache.hadoop.hbase.mapreduce;
 
-import java.io.InterruptedIOException;
+import java.io.IOException;
 import java.util.Collections;
 import java.util.List;
 import org.apache.hadoop.hbase.HConstants;
@@ -52,7 +52,7 @@ public class SampledRowKeyProgress extends ByteBasedRowKeyProgress
 
   @InterfaceAudience.Private
   @Override
-  public void setSplit(TableData data, Scan scan, BestEffort effort) throws InterruptedIOException {
+  public void setSplit(TableData data, Scan scan, BestEffort effort) throws IOException {
     DistributionSource source = DistributionSource.of(data.conf());
     KeyDistribution distribution = KeyDistribution.EMPTY;
     if (source.readsFiles(data)) {
@@ -72,7 +72,7 @@ public class SampledRowKeyProgress extends ByteBasedRowKeyProgress
    * little, so it only looks for those beyond the files' ends, where rising keys leave them.
    */
   private static KeyDistribution withProbes(KeyDistribution files, Prober prober,
-    DistributionSource source, TableData data, Scan scan) throws InterruptedIOException {
+    DistributionSource source, TableData data, Scan scan) throws IOException {
     RowRange range = RowRange.of(scan);
     int glance = files.size() == 0 ? 0 : source.probes() / 16;
     if (glance > 0) {

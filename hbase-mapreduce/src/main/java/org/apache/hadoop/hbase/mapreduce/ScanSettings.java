@@ -27,26 +27,20 @@ import static org.apache.hadoop.hbase.mapreduce.TableInputFormat.SCAN_TIMERANGE_
 import static org.apache.hadoop.hbase.mapreduce.TableInputFormat.SCAN_TIMESTAMP;
 
 import java.io.IOException;
-import java.util.Locale;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
-import org.apache.commons.lang3.Validate;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.CellUtil;
-import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.client.ClientUtil;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
 import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.mapreduce.settings.RowKeys;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.yetus.audience.InterfaceAudience;
 
 /** Builds a {@link Scan} from the {@code hbase.mapreduce.scan} settings, and rejects wrong ones. */
 @InterfaceAudience.Private
 public final class ScanSettings {
-  private static final Pattern ESCAPE = Pattern.compile("\\\\x(\\p{XDigit}{2})?");
-
   private ScanSettings() {
   }
 
@@ -121,22 +115,10 @@ public final class ScanSettings {
 
   /** Not trimmed, since spaces can be part of a key. */
   private static byte[] row(Configuration conf, String key) {
-    String text = conf.get(key, "");
     try {
-      Validate.isTrue(text.chars().allMatch(c -> c <= 0xFF), "A character is not a byte");
-      // Bytes.toBytesBinary takes a wrong or lower-case escape for plain text.
-      StringBuffer upperCase = new StringBuffer();
-      Matcher escape = ESCAPE.matcher(text);
-      while (escape.find()) {
-        Validate.isTrue(escape.group(1) != null, "An escape lacks its two hex digits");
-        escape.appendReplacement(upperCase, "\\\\x" + escape.group(1).toUpperCase(Locale.ROOT));
-      }
-      byte[] row = Bytes.toBytesBinary(escape.appendTail(upperCase).toString());
-      Validate.isTrue(row.length <= HConstants.MAX_ROW_LENGTH, "The key is too long");
-      return row;
+      return RowKeys.parse(conf.get(key, ""));
     } catch (IllegalArgumentException e) {
-      throw JobSettings.invalid(conf, key, "a row key of at most " + HConstants.MAX_ROW_LENGTH
-        + " bytes, with \\xNN for each byte that is not ASCII", e);
+      throw JobSettings.invalid(conf, key, RowKeys.EXPECTED, e);
     }
   }
 }

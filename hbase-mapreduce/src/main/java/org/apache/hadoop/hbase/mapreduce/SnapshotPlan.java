@@ -31,6 +31,7 @@ import org.apache.hadoop.hbase.mapreduce.TableSnapshotInputFormatImpl.InputSplit
 import org.apache.hadoop.hbase.mapreduce.keyspace.RestoredRegion;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.TableData;
+import org.apache.hadoop.hbase.mapreduce.scan.CutKey;
 import org.apache.hadoop.hbase.mapreduce.split.SizedRange;
 import org.apache.hadoop.hbase.mapreduce.split.SizedRange.Basis;
 import org.apache.hadoop.hbase.mapreduce.split.SplitInput;
@@ -71,7 +72,9 @@ final class SnapshotPlan {
       for (SizedRange each : plans.get(i)) {
         InputSplit whole = byRegion.get(each.encodedRegionName());
         splits.add(new InputSplit(whole.getTableDescriptor(), whole.getRegionInfo(),
-          Arrays.asList(whole.getLocations()), each.range().applyTo(scan),
+          Arrays.asList(whole.getLocations()),
+          CutKey.mark(each.range().applyTo(scan),
+            RowRange.of(scan).intersect(RowRange.of(regionOf(whole)))),
           new Path(whole.getRestoreDir())).withLength(each.size()));
       }
     }

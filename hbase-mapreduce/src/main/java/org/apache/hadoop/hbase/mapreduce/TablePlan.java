@@ -19,6 +19,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Scan;
@@ -27,6 +28,7 @@ import org.apache.hadoop.hbase.mapreduce.keyspace.LiveTable;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.TableData;
 import org.apache.hadoop.hbase.mapreduce.split.SizedRange;
+import org.apache.hadoop.hbase.mapreduce.split.SkewRatioPlanner;
 import org.apache.hadoop.hbase.mapreduce.split.SplitInput;
 import org.apache.hadoop.hbase.mapreduce.split.SplitPlanner;
 import org.apache.hadoop.hbase.util.VersionInfo;
@@ -64,6 +66,9 @@ public final class TablePlan {
   static Optional<SplitPlanner> announcePlanner(Configuration conf, String... stockKeys) {
     Optional<SplitPlanner> planner = plannerOf(conf);
     List<String> older = stockPlannerKeys(conf);
+    if (!older.isEmpty() && JobSettings.getBoolean(conf, SkewRatioPlanner.ENABLED_KEY, false)) {
+      LOG.warn("Ignoring {}, because the job also sets {}", SkewRatioPlanner.ENABLED_KEY, older);
+    }
     older.retainAll(Arrays.asList(stockKeys));
     LOG.info("Scan series {} on HBase {} plans splits by {}", SERIES_VERSION,
       VersionInfo.getVersion(),
@@ -83,6 +88,10 @@ public final class TablePlan {
   public static Optional<SplitPlanner> plannerOf(Configuration conf) {
     List<SplitPlanner> planners = TableInputFormatBase.plannersOf(conf).filter(Optional::isPresent)
       .map(Optional::get).collect(Collectors.toList());
+    if (!stockPlannerKeys(conf).isEmpty()) {
+      // HBase 1 had the skew rule's key, so a job may have carried it along unused for years.
+      planners.removeIf(SkewRatioPlanner.class::isInstance);
+    }
     if (planners.isEmpty()) {
       return Optional.empty();
     }
@@ -99,13 +108,15 @@ public final class TablePlan {
   /** Returns the older settings for cutting regions that are on, in their order of precedence. */
   private static List<String> stockPlannerKeys(Configuration conf) {
     List<String> keys = new ArrayList<>();
-    if (conf.get(TableInputFormatBase.NUM_MAPPERS_PER_REGION) != null) {
+    if (!conf.getTrimmed(TableInputFormatBase.NUM_MAPPERS_PER_REGION, "").isEmpty()) {
       keys.add(TableInputFormatBase.NUM_MAPPERS_PER_REGION);
     }
     if (conf.getBoolean(TableInputFormatBase.MAPREDUCE_INPUT_AUTOBALANCE, false)) {
       keys.add(TableInputFormatBase.MAPREDUCE_INPUT_AUTOBALANCE);
     }
-    if (conf.getInt(TableSnapshotInputFormatImpl.NUM_SPLITS_PER_REGION, 1) > 1) {
+    if (
+      NumberUtils.toInt(conf.getTrimmed(TableSnapshotInputFormatImpl.NUM_SPLITS_PER_REGION)) > 1
+    ) {
       keys.add(TableSnapshotInputFormatImpl.NUM_SPLITS_PER_REGION);
     }
     return keys;

@@ -18,11 +18,14 @@ import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.HRegionLocation;
+import org.apache.hadoop.hbase.TableNotFoundException;
 import org.apache.hadoop.hbase.client.Admin;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.RegionInfo;
@@ -33,6 +36,7 @@ import org.apache.hadoop.hbase.mapreduce.split.SizedRange;
 import org.apache.hadoop.hbase.mapreduce.split.SizedRange.Basis;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.hbase.util.ExceptionUtil;
+import org.apache.hadoop.hbase.util.Pair;
 import org.apache.yetus.audience.InterfaceAudience;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -92,6 +96,38 @@ public final class TableRegions {
     }
   }
 
+  /** Lists the regions, and asks no server for their sizes. */
+  public static TableRegions list(RegionLocator locator) throws IOException {
+    return new TableRegions(locator, null, null);
+  }
+
+  /**
+   * Returns bounds that cover every key once. A listing that runs beside a split or a merge can
+   * have a hole or an overlap, so each region is taken to end where the next one starts.
+   * @throws TableNotFoundException if there is no such table
+   */
+  public Pair<byte[][], byte[][]> startEndKeys() throws IOException {
+    byte[][] listed = starts.length > 0 ? starts : locator.getStartEndKeys().getFirst();
+    if (listed.length == 0) {
+      return asOneRegion();
+    }
+    // Whatever the first region says, it has all keys before the second.
+    return boundsOf(RowRange.ALL.cutAt(Arrays.asList(listed).subList(1, listed.length)));
+  }
+
+  /** Returns the bounds for when no region is listed, if the table exists. */
+  public Pair<byte[][], byte[][]> asOneRegion() throws IOException {
+    if (locator.getRegionLocation(HConstants.EMPTY_START_ROW, false) == null) {
+      throw new IOException("Expecting at least one region.");
+    }
+    return boundsOf(Collections.singletonList(RowRange.ALL));
+  }
+
+  private static Pair<byte[][], byte[][]> boundsOf(List<RowRange> ranges) {
+    return Pair.newPair(ranges.stream().map(RowRange::start).toArray(byte[][]::new),
+      ranges.stream().map(RowRange::stop).toArray(byte[][]::new));
+  }
+
   /** Returns the range with the size and the host of the region in which it starts. */
   public SizedRange describe(RowRange range) throws IOException {
     SizedRange region = locate(range.start());
@@ -101,6 +137,11 @@ public final class TableRegions {
     String host =
       region.host().isEmpty() ? "" : hosts.computeIfAbsent(region.host(), this::schedulerName);
     return new SizedRange(range, region.size(), region.basis(), region.region().orElse(null), host);
+  }
+
+  /** Returns the host of the region that has this row, which is empty if there is none. */
+  public String hostOf(byte[] row) throws IOException {
+    return describe(RowRange.of(row, HConstants.EMPTY_END_ROW)).host();
   }
 
   /** Gives the host as the server reports it, since a name is only resolved if a split needs it. */
@@ -125,11 +166,6 @@ public final class TableRegions {
       parts.add(describe(part));
     }
     return parts;
-  }
-
-  /** Returns the total size of the regions that the range touches. */
-  public long sizeOf(RowRange range) throws IOException {
-    return describeEach(range).stream().mapToLong(SizedRange::size).sum();
   }
 
   /** Returns the index of the last region that starts at or before the row, or -1. */

@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.util.List;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.scan.CutKey;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.mapreduce.InputSplit;
 import org.apache.yetus.audience.InterfaceAudience;
@@ -89,6 +90,8 @@ final class TableSplits {
         return ascending.applyTo(scan);
       }
     }
-    return RowRange.fromTo(split.getStartRow(), split.getEndRow(), scan.isReversed()).applyTo(scan);
+    return CutKey.mark(
+      RowRange.fromTo(split.getStartRow(), split.getEndRow(), scan.isReversed()).applyTo(scan),
+      RowRange.of(scan));
   }
 }

@@ -21,7 +21,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.DoNotRetryIOException;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Admin;
 import org.apache.hadoop.hbase.client.BufferedMutator;
@@ -32,8 +35,6 @@ import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.client.TableBuilder;
-import org.apache.hadoop.hbase.filter.FilterList;
-import org.apache.hadoop.hbase.filter.FirstKeyOnlyFilter;
 import org.apache.hadoop.hbase.security.User;
 import org.apache.hadoop.hbase.util.Pair;
 
@@ -52,6 +53,9 @@ public final class FaultyConnection implements Connection {
   private static final String ID_KEY = "test.faulty.connection";
   private static final List<Pair<Connection, Scanners>> INSTALLED = new CopyOnWriteArrayList<>();
 
+  private static final AtomicInteger OPEN = new AtomicInteger();
+
+  private final AtomicBoolean closed = new AtomicBoolean();
   private final Connection delegate;
   private final Scanners scanners;
 
@@ -59,6 +63,7 @@ public final class FaultyConnection implements Connection {
     Pair<Connection, Scanners> installed = INSTALLED.get(conf.getInt(ID_KEY, -1));
     delegate = installed.getFirst();
     scanners = installed.getSecond();
+    OPEN.incrementAndGet();
   }
 
   FaultyConnection(Configuration conf, ExecutorService pool, User user,
@@ -73,17 +78,23 @@ public final class FaultyConnection implements Connection {
     INSTALLED.add(Pair.newPair(delegate, scanners));
   }
 
+  /** Returns how many instances in this JVM have not been closed. */
+  public static int countOpen() {
+    return OPEN.get();
+  }
+
   /** Returns whether the scan only looks for the keys of a few rows. */
   public static boolean isProbe(Scan scan) {
-    return scan.getLimit() > 0 && scan.getFilter() instanceof FilterList
-      && ((FilterList) scan.getFilter()).getFilters().stream()
-        .anyMatch(FirstKeyOnlyFilter.class::isInstance);
+    return scan.getLimit() > 0 && String.valueOf(scan.getFilter()).contains("KeyOnlyFilter");
   }
 
   @Override
   public Table getTable(TableName name) throws IOException {
     Table table = delegate.getTable(name);
     InvocationHandler handler = (proxy, method, args) -> {
+      if (isClosed() && method.getName().equals("getScanner")) {
+        throw new DoNotRetryIOException("The connection is closed");
+      }
       try {
         return method.getName().equals("getScanner")
           ? scanners.open(table, (Scan) args[0])
@@ -139,11 +150,14 @@ public final class FaultyConnection implements Connection {
   @Override
   public void close() {
     // The delegate is shared.
+    if (!closed.getAndSet(true)) {
+      OPEN.decrementAndGet();
+    }
   }
 
   @Override
   public boolean isClosed() {
-    return false;
+    return closed.get();
   }
 
   @Override

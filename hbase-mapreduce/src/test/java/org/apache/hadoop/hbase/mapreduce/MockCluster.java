@@ -89,6 +89,12 @@ public final class MockCluster {
     return locations.get(index).getRegion();
   }
 
+  /** Leaves a region out of the listing, as a split or a merge in progress can. */
+  public MockCluster unlisting(int index) {
+    locations.remove(index);
+    return this;
+  }
+
   /** Makes the size look-up on these hosts throw. */
   public MockCluster failing(String... hosts) {
     Collections.addAll(failingHosts, hosts);

@@ -16,12 +16,14 @@ package org.apache.hadoop.hbase.mapreduce;
 import static org.apache.hadoop.hbase.util.Bytes.toBytes;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.hadoop.hbase.CompareOperator;
+import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.filter.BinaryComparator;
@@ -38,6 +40,7 @@ import org.apache.hadoop.hbase.mapreduce.scan.ReadAheadScanner;
 import org.apache.hadoop.hbase.mapreduce.scan.ScanMonitor;
 import org.apache.hadoop.hbase.mapreduce.split.EqualWorkPlanner;
 import org.apache.hadoop.hbase.mapreduce.split.SkewRatioPlanner;
+import org.apache.hadoop.hbase.security.visibility.Authorizations;
 import org.apache.hadoop.hbase.util.Bytes;
 
 /** A random scan of a table through a random format, planner and set of faults. */
@@ -45,22 +48,33 @@ final class RandomCase {
   final Scan scan = new Scan();
   final RandomTable table;
   final ScanJob job;
+  /** That of the user who runs the job. */
+  final Connection connection;
 
   private final Random random;
 
   private final Format format;
+  private final String user;
   private final Map<String, Object> settings = new TreeMap<>();
 
   RandomCase(SharedCluster cluster, RandomTable table, Random random) throws IOException {
     this.random = random;
     this.table = table;
-    format = pick(Format.values());
+    // No coprocessor guards a snapshot.
+    format =
+      table.secured ? Seeds.pick(random, new ArrayList<>(Format.live())) : pick(Format.values());
+    user = table.secured && random.nextInt(8) > 0 ? Seeds.pick(random, RandomTable.USERS) : null;
+    connection =
+      user == null ? cluster.connection() : ((SecuredCluster) cluster).connectionOf(user);
+    // A raw scan cannot name columns.
+    scan.setRaw(format != Format.MAPRED_TABLE && random.nextInt(6) == 0);
     chooseColumns();
-    if (random.nextInt(3) == 0) {
+    if (random.nextInt(table.secured ? 2 : 3) == 0) {
       scan.setFilter(random.nextBoolean() ? filter(true) : filterList());
     }
     if (format != Format.MAPRED_TABLE) {
       chooseRows();
+      chooseCells();
       choosePieces();
     }
     job = new ScanJob(cluster, format, table.name, scan);
@@ -80,7 +94,7 @@ final class RandomCase {
       settings.put(TableInputFormat.SCAN_BATCHSIZE, scan.getBatch());
     }
     settings.forEach(job::set);
-    injectFaults(cluster);
+    injectFaults();
   }
 
   @SafeVarargs
@@ -90,7 +104,7 @@ final class RandomCase {
 
   private void chooseColumns() {
     for (byte[] family : RandomTable.FAMILIES) {
-      if (!table.wholeFamiliesOnly && random.nextBoolean()) {
+      if (!table.wholeFamiliesOnly && !scan.isRaw() && random.nextBoolean()) {
         scan.addColumn(family, Seeds.pick(random, RandomTable.QUALIFIERS)).addColumn(family,
           Seeds.pick(random, RandomTable.QUALIFIERS));
       } else if (random.nextInt(4) > 0 || !scan.hasFamilies()) {
@@ -142,9 +156,21 @@ final class RandomCase {
     if (random.nextInt(3) > 0) {
       scan.withStopRow(bounds[1 - start], random.nextBoolean());
     }
-    scan.readVersions(pick(1, 1, 3));
-    if (random.nextInt(6) == 0) {
-      scan.setTimeRange(1, 3);
+  }
+
+  private void chooseCells() throws IOException {
+    scan.readVersions(pick(1, 1, 2, 3));
+    int from = 1 + random.nextInt(3);
+    long start = RandomTable.timeOf(from);
+    long end = RandomTable.timeOf(from + 1 + random.nextInt(2));
+    if (random.nextInt(5) == 0) {
+      scan.setTimeRange(start, end);
+    } else if (random.nextInt(8) == 0) {
+      scan.setColumnFamilyTimeRange(Seeds.pick(random, RandomTable.FAMILIES), start, end);
+    }
+    if (table.secured && random.nextBoolean()) {
+      scan
+        .setAuthorizations(new Authorizations(pick(SecuredCluster.PUBLIC, SecuredCluster.SECRET)));
     }
   }
 
@@ -189,14 +215,14 @@ final class RandomCase {
   }
 
   /** Fails scanners again and again, but never twice with no new result in between. */
-  private void injectFaults(SharedCluster cluster) throws IOException {
+  private void injectFaults() {
     Random faults = new Random(random.nextLong());
     int often = pick(0, 1, 3);
     boolean heartbeats = random.nextInt(3) == 0;
     AtomicBoolean first = new AtomicBoolean(true);
     // A new scanner may give a whole row again, one cell at a time.
     int again = scan.getBatch() > 0 || scan.getAllowPartialResults() ? 20 : 2;
-    FaultyConnection.install(job.conf(), cluster.connection(), (client, opened) -> {
+    FaultyConnection.install(job.conf(), connection, (client, opened) -> {
       ResultScanner scanner = client.getScanner(
         heartbeats && !FaultyConnection.isProbe(opened) ? Heartbeats.request(opened) : opened);
       if (FaultyConnection.isProbe(opened) || faults.nextInt(4) >= often) {
@@ -209,8 +235,8 @@ final class RandomCase {
 
   @Override
   public String toString() {
-    return format + " " + settings + " " + RowRange.of(scan)
-      + (scan.isReversed() ? " reversed " : " ") + scan + " with regions at "
-      + Keys.text(table.boundaries);
+    return format + (user == null ? "" : " as " + user) + (scan.isRaw() ? " raw " : " ") + settings
+      + " " + RowRange.of(scan) + (scan.isReversed() ? " reversed " : " ") + scan
+      + " with regions at " + Keys.text(table.boundaries);
   }
 }

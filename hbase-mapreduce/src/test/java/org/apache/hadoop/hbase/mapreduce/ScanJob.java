@@ -163,7 +163,13 @@ public final class ScanJob {
     TaskAttemptContext context = new TaskAttemptContextImpl(conf, new TaskAttemptID(), reporter);
     RecordReader<ImmutableBytesWritable, Result> reader =
       mapreduce(instance).createRecordReader((InputSplit) received, context);
-    reader.initialize((InputSplit) received, context);
+    try {
+      reader.initialize((InputSplit) received, context);
+    } catch (IOException | RuntimeException e) {
+      // As Hadoop and Spark do.
+      reader.close();
+      throw e;
+    }
     return SplitReader.of(reader);
   }
 

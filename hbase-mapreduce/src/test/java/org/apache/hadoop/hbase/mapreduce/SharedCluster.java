@@ -22,6 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.HBaseTestingUtility;
@@ -46,16 +47,23 @@ import org.apache.hadoop.hbase.regionserver.ConstantSizeRegionSplitPolicy;
 import org.apache.hadoop.mapred.JobConf;
 import org.junit.rules.ExternalResource;
 
-/** A mini cluster on loopback for all tests of a class, and the means to fill it. */
-public final class SharedCluster extends ExternalResource {
+/**
+ * A mini cluster on loopback, and the means to fill it. In a JVM that runs many test classes, the
+ * system property {@code test.cluster.shared} lets all those without settings of their own use one.
+ */
+public class SharedCluster extends ExternalResource {
   public static final byte[] FAMILY = toBytes("f");
 
   private static final String RESTORE_DIR_KEY = "hbase.TableSnapshotInputFormat.restore.dir";
 
-  private final HBaseTestingUtility util = new HBaseTestingUtility();
+  private static final AtomicInteger TABLES = new AtomicInteger();
+  /** The cluster that outlives its first class, once it has started. */
+  private static HBaseTestingUtility common;
+
+  private HBaseTestingUtility util = new HBaseTestingUtility();
   private final int servers;
+  private boolean shared;
   private final Map<TableName, Path> restoreDirs = new HashMap<>();
-  private int tables;
 
   public SharedCluster() {
     this(1);
@@ -77,23 +85,37 @@ public final class SharedCluster extends ExternalResource {
     // Otherwise closing a file often sleeps for 400 ms.
     with("dfs.client.block.write.locateFollowingBlock.initial.delay.ms", 5);
     with("dfs.client.block.write.locateFollowingBlock.retries", 12);
+    // Compacted files stay in place, as they do for minutes on a real cluster.
+    with("hbase.hfile.compaction.discharger.interval", 3_600_000);
+    shared = servers == 1 && Boolean.getBoolean("test.cluster.shared");
   }
 
   /** Adds a setting of the servers, before they start. */
   public SharedCluster with(String key, Object value) {
     util.getConfiguration().set(key, value.toString());
+    shared = false;
     return this;
   }
 
   @Override
   public void before() throws Exception {
+    if (shared && common != null) {
+      util = common;
+      return;
+    }
     util.startMiniCluster(
       StartMiniClusterOption.builder().numRegionServers(servers).numDataNodes(1).build());
     admin().balancerSwitch(false, true);
+    if (shared) {
+      common = util;
+    }
   }
 
   @Override
   public void after() {
+    if (shared) {
+      return;
+    }
     try {
       util.shutdownMiniCluster();
     } catch (IOException e) {
@@ -120,7 +142,7 @@ public final class SharedCluster extends ExternalResource {
 
   /** Returns the description of a table with a new name, and no families yet. */
   public TableDescriptorBuilder newTable() {
-    return TableDescriptorBuilder.newBuilder(TableName.valueOf("t" + tables++));
+    return TableDescriptorBuilder.newBuilder(TableName.valueOf("t" + TABLES.getAndIncrement()));
   }
 
   /** Creates an empty table. Without families of its own it gets {@link #FAMILY}. */
@@ -187,8 +209,13 @@ public final class SharedCluster extends ExternalResource {
 
   /** Returns what one plain client scan gives. */
   public List<Result> scan(TableName table, Scan scan) throws IOException {
+    return scan(connection(), table, scan);
+  }
+
+  public static List<Result> scan(Connection connection, TableName table, Scan scan)
+    throws IOException {
     List<Result> results = new ArrayList<>();
-    try (Table client = connection().getTable(table);
+    try (Table client = connection.getTable(table);
       ResultScanner scanner = client.getScanner(new Scan(scan))) {
       for (Result result = scanner.next(); result != null; result = scanner.next()) {
         results.add(result);

@@ -19,14 +19,22 @@ import static org.junit.Assert.assertTrue;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import org.apache.hadoop.hbase.HBaseClassTestRule;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.MediumTests;
+import org.apache.hadoop.io.Writable;
 import org.junit.BeforeClass;
 import org.junit.ClassRule;
 import org.junit.Test;
@@ -79,5 +87,30 @@ public class TestIndependentReaders {
     assertFalse(connection.isClosed());
     second.close();
     assertTrue(connection.isClosed());
+  }
+
+  @Test
+  public void testThreadsThatOpenAndCloseOnOneFormat() throws Exception {
+    for (Format format : EnumSet.of(Format.TABLE, Format.MAPRED_TABLE)) {
+      ScanJob job = new ScanJob(CLUSTER, format, table, new Scan());
+      Writable split = job.splits().get(1).writable;
+      FaultyConnection.install(job.conf(), CLUSTER.connection(), Table::getScanner);
+      int before = FaultyConnection.countOpen();
+      Object instance = job.newFormat();
+      Callable<Integer> task = () -> {
+        try (SplitReader reader = job.open(instance, split)) {
+          return reader.rest().size();
+        }
+      };
+      ExecutorService threads = Executors.newFixedThreadPool(2);
+      try {
+        for (Future<Integer> rows : threads.invokeAll(Collections.nCopies(400, task))) {
+          assertEquals(30, (int) rows.get());
+        }
+      } finally {
+        threads.shutdownNow();
+      }
+      assertEquals(format.toString(), before, FaultyConnection.countOpen());
+    }
   }
 }

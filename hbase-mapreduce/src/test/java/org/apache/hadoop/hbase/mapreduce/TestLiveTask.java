@@ -103,7 +103,9 @@ public class TestLiveTask {
   }
 
   private static SplitReader open(ScanJob job) throws Exception {
-    return job.open(Iterables.getOnlyElement(job.splits()));
+    SplitReader reader = job.open(Iterables.getOnlyElement(job.splits()));
+    TestReaderProgress.awaitProbes();
+    return reader;
   }
 
   private static List<Integer> percents(ScanJob job) {

@@ -18,7 +18,6 @@ import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
 
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.security.PrivilegedExceptionAction;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -34,9 +33,6 @@ import org.apache.hadoop.hbase.mapreduce.keyspace.DistributionSource;
 import org.apache.hadoop.hbase.mapreduce.split.EqualWorkPlanner;
 import org.apache.hadoop.hbase.regionserver.HRegion;
 import org.apache.hadoop.hbase.security.User;
-import org.apache.hadoop.hbase.security.access.Permission;
-import org.apache.hadoop.hbase.security.access.PermissionStorage;
-import org.apache.hadoop.hbase.security.access.SecureTestUtil;
 import org.apache.hadoop.hbase.testclassification.LargeTests;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.util.CommonFSUtils;
@@ -55,26 +51,15 @@ public class TestProbedSplits {
     HBaseClassTestRule.forClass(TestProbedSplits.class);
 
   @ClassRule
-  public static final SharedCluster CLUSTER = secured();
+  public static final SecuredCluster CLUSTER = new SecuredCluster();
 
   private static final List<byte[]> ROWS = KeyDesign.TWO_CLUSTERS.keys(30_000);
 
   /** Regions of 1,000, 26,000 and 3,000 rows. */
   private static TableName flushed;
 
-  private static SharedCluster secured() {
-    SharedCluster cluster = new SharedCluster();
-    try {
-      SecureTestUtil.enableSecurity(cluster.util().getConfiguration());
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return cluster;
-  }
-
   @BeforeClass
   public static void createTable() throws Exception {
-    CLUSTER.util().waitTableAvailable(PermissionStorage.ACL_TABLE_NAME);
     flushed = CLUSTER.create(ROWS, Arrays.asList(ROWS.get(1000), ROWS.get(27_000)), 1, 1500);
   }
 
@@ -108,8 +93,7 @@ public class TestProbedSplits {
 
   /** Returns a user with READ on the table, and gives the root directory that mode. */
   private static User reader(String mode) throws Exception {
-    SecureTestUtil.grantOnTable(CLUSTER.util(), "reader", flushed, null, null,
-      Permission.Action.READ);
+    CLUSTER.grant("reader", flushed, null, null);
     CLUSTER.util().getTestFileSystem().setPermission(CommonFSUtils.getRootDir(CLUSTER.conf()),
       new FsPermission(mode));
     return User.createUserForTesting(CLUSTER.conf(), "reader", new String[0]);

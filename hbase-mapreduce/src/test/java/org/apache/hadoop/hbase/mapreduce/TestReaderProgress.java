@@ -17,6 +17,8 @@ import static org.apache.hadoop.hbase.util.Bytes.toBytes;
 import static org.junit.Assert.assertArrayEquals;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
+import static org.junit.Assert.assertNotNull;
+import static org.junit.Assert.assertNull;
 import static org.junit.Assert.assertThrows;
 import static org.junit.Assert.assertTrue;
 
@@ -27,16 +29,25 @@ import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HBaseClassTestRule;
 import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.Waiter;
+import org.apache.hadoop.hbase.client.BufferedMutator;
+import org.apache.hadoop.hbase.client.Consistency;
+import org.apache.hadoop.hbase.client.Delete;
+import org.apache.hadoop.hbase.client.Durability;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.filter.FilterList;
 import org.apache.hadoop.hbase.filter.FirstKeyOnlyFilter;
 import org.apache.hadoop.hbase.filter.KeyOnlyFilter;
 import org.apache.hadoop.hbase.filter.PageFilter;
 import org.apache.hadoop.hbase.security.AccessDeniedException;
+import org.apache.hadoop.hbase.security.visibility.Authorizations;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.MediumTests;
+import org.apache.hadoop.hbase.util.ExceptionUtil;
 import org.junit.BeforeClass;
 import org.junit.ClassRule;
 import org.junit.Test;
@@ -68,12 +79,23 @@ public class TestReaderProgress {
     return CLUSTER.create(keys, Arrays.asList(keys.get(ROWS / 3), keys.get(2 * ROWS / 3)));
   }
 
+  private static boolean isProbing() {
+    return Thread.getAllStackTraces().keySet().stream()
+      .anyMatch(thread -> thread.getName().matches("scan-(progress|estimate).*"));
+  }
+
+  /** A reader does not wait for its probes, so a test of their effect has to. */
+  public static void awaitProbes() {
+    Waiter.waitFor(new Configuration(false), 60_000, 5, () -> !isProbing());
+  }
+
   /** Returns the greatest distance from the truth, and asserts what must always hold. */
   static double worstError(ScanJob job) throws Exception {
     double worst = 0;
     for (ScanJob.Split split : job.splits()) {
       List<Float> reports = new ArrayList<>();
       try (SplitReader reader = job.open(split)) {
+        awaitProbes();
         assertEquals(0, reader.progress(), 0);
         while (reader.next() != null) {
           reports.add(reader.progress());
@@ -98,7 +120,7 @@ public class TestReaderProgress {
       }
       return table.getScanner(opened);
     });
-    job.read();
+    worstError(job);
     return probes;
   }
 
@@ -140,6 +162,7 @@ public class TestReaderProgress {
     reader.setTable(CLUSTER.connection().getTable(sequential));
     reader.setScan(new Scan());
     reader.initialize(null, null);
+    awaitProbes();
     for (int row = 0; row < ROWS / 2; row++) {
       assertTrue(reader.nextKeyValue());
     }
@@ -197,7 +220,12 @@ public class TestReaderProgress {
           ? probes.open(table, scan)
           : table.getScanner(scan));
       try (Warnings warnings = new Warnings()) {
-        assertEquals(Keys.text(Keys.AWKWARD), ScanJob.rowsOf(job.read()));
+        try (SplitReader reader = job.open(job.splits().get(0))) {
+          awaitProbes();
+          assertNotNull(reader.next());
+          assertEquals(Keys.text(Keys.AWKWARD.subList(1, Keys.AWKWARD.size())),
+            ScanJob.rowsOf(reader.rest()));
+        }
         warnings.assertOne(cause);
       }
     }
@@ -213,6 +241,59 @@ public class TestReaderProgress {
   @Test
   public void testProbeThatHangs() throws Exception {
     assertSurvives((table, scan) -> Faults.hang(), "timed out");
+  }
+
+  @Test
+  public void testRowsDoNotWaitForAProbeAndProgressCatchesUp() throws Exception {
+    ScanJob job = new ScanJob(CLUSTER, Format.TABLE, sequential, new Scan());
+    CountDownLatch answer = new CountDownLatch(1);
+    FaultyConnection.install(job.conf(), CLUSTER.connection(), (table, scan) -> {
+      try {
+        if (FaultyConnection.isProbe(scan)) {
+          answer.await();
+        }
+      } catch (InterruptedException e) {
+        throw ExceptionUtil.asInterrupt(e);
+      }
+      return table.getScanner(scan);
+    });
+    try (SplitReader reader = job.open(job.splits().get(2))) {
+      for (int row = 0; row < ROWS / 6; row++) {
+        assertNotNull(reader.next());
+      }
+      assertEquals(0, reader.progress(), 0);
+      answer.countDown();
+      awaitProbes();
+      assertEquals(0.5, reader.progress(), 0.01);
+    }
+  }
+
+  @Test
+  public void testCloseEndsAProbeThatPassesOverDeletedRows() throws Exception {
+    TableName table = CLUSTER.create(Keys.numbered("a%03d", 100), Keys.of());
+    try (BufferedMutator mutator = CLUSTER.connection().getBufferedMutator(table)) {
+      for (byte[] row : Keys.numbered("r%08d", 100_000)) {
+        mutator.mutate(new Delete(row).setDurability(Durability.SKIP_WAL));
+      }
+    }
+    CLUSTER.flush(table);
+    for (Format format : EnumSet.of(Format.SNAPSHOT, Format.TABLE)) {
+      assertEquals(100, new ScanJob(CLUSTER, format, table, new Scan()).read().size());
+      assertFalse(format.toString(), isProbing());
+    }
+  }
+
+  @Test
+  public void testProbeCopiesOnlyWhatDecidesVisibilityAndRouting() throws Exception {
+    Scan scan = new Scan().setAuthorizations(new Authorizations("label"))
+      .setConsistency(Consistency.TIMELINE).setAttribute("aggregate", toBytes("sum"));
+    List<Scan> probes = probesOf(Format.TABLE, scan);
+    assertEquals(2, probes.size());
+    for (Scan probe : probes) {
+      assertNull(probe.getAttribute("aggregate"));
+      assertEquals(scan.getAuthorizations().getLabels(), probe.getAuthorizations().getLabels());
+      assertEquals(Consistency.TIMELINE, probe.getConsistency());
+    }
   }
 
   @Test

@@ -18,17 +18,21 @@ import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertThrows;
 import static org.junit.Assert.assertTrue;
+import static org.mockito.Mockito.mock;
+import static org.mockito.Mockito.when;
 
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.hadoop.hbase.CompareOperator;
 import org.apache.hadoop.hbase.DoNotRetryIOException;
 import org.apache.hadoop.hbase.HBaseClassTestRule;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.exceptions.OutOfOrderScannerNextException;
 import org.apache.hadoop.hbase.filter.BinaryComparator;
@@ -234,6 +238,32 @@ public class TestResumingScanner {
       CLUSTER.admin().unassign(region);
       CLUSTER.admin().assign(region);
       assertTrue(reader.rest().stream().allMatch(Result::isCursor));
+    }
+  }
+
+  @Test
+  public void testFailureNeverLooksLikeTheEnd() throws Exception {
+    for (Format format : Format.live()) {
+      ScanJob job = new ScanJob(CLUSTER, format, wide, new Scan());
+      AtomicBoolean opened = new AtomicBoolean();
+      FaultyConnection.install(job.conf(), CLUSTER.connection(), (table, scan) -> {
+        if (FaultyConnection.isProbe(scan)) {
+          return table.getScanner(scan);
+        }
+        if (opened.getAndSet(true)) {
+          throw new IOException("Injected refusal");
+        }
+        // Once it is closed, a client's scanner gives null.
+        ResultScanner scanner = mock(ResultScanner.class);
+        when(scanner.next()).thenThrow(new IOException("Injected failure")).thenReturn(null);
+        return scanner;
+      });
+      try (SplitReader reader = job.open(job.splits().get(0))) {
+        for (int call = 0; call < 3; call++) {
+          assertEquals("Injected refusal",
+            assertThrows(IOException.class, reader::next).getMessage());
+        }
+      }
     }
   }
 }

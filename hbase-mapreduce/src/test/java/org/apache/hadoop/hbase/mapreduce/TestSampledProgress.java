@@ -17,12 +17,15 @@ import static org.junit.Assert.assertEquals;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 import org.apache.hadoop.hbase.HBaseClassTestRule;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
 import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.mapreduce.keyspace.BestEffort;
 import org.apache.hadoop.hbase.mapreduce.keyspace.DistributionSource;
+import org.apache.hadoop.hbase.mapreduce.keyspace.TableData;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.MediumTests;
 import org.junit.ClassRule;
@@ -60,6 +63,56 @@ public class TestSampledProgress {
     }
     Scan reversed = new Scan().setReversed(true).withStartRow(rows.get(5000));
     assertEquals(0, TestReaderProgress.worstError(job(Format.TABLE, table, reversed)), 0.01);
+  }
+
+  @Test
+  public void testProgressPolledFromASecondThread() throws Exception {
+    List<byte[]> rows = KeyDesign.ZIPF_TENANT.keys(30_000);
+    TableName table = CLUSTER.create(
+      CLUSTER.newTable().setColumnFamily(
+        ColumnFamilyDescriptorBuilder.newBuilder(SharedCluster.FAMILY).setBlocksize(1024).build()),
+      Keys.of());
+    CLUSTER.put(table, SharedCluster.FAMILY, rows, 1, 100);
+    CLUSTER.flush(table);
+    ScanJob job = job(Format.TABLE, table, new Scan());
+    for (int run = 0; run < 10; run++) {
+      try (SplitReader reader = job.open(job.splits().get(0))) {
+        TestReaderProgress.awaitProbes();
+        FutureTask<Void> poller = new FutureTask<>(() -> {
+          while (reader.progress() < 1 && !Thread.interrupted()) {
+            Thread.yield();
+          }
+          return null;
+        });
+        new Thread(poller).start();
+        try {
+          for (int row = 0; reader.next() != null; row++) {
+            assertEquals(row / (double) rows.size(), reader.progress(), 0.01);
+          }
+          poller.get();
+        } finally {
+          poller.cancel(true);
+        }
+      }
+    }
+  }
+
+  /** Fails when it is given its split. */
+  public static final class Failing extends SampledRowKeyProgress {
+    @Override
+    public void setSplit(TableData data, Scan scan, BestEffort effort) {
+      throw new IllegalStateException("Injected failure");
+    }
+  }
+
+  @Test
+  public void testEstimatorThatThrowsOnItsSplit() throws Exception {
+    ScanJob job = job(Format.TABLE, CLUSTER.create(Keys.of("a", "b"), Keys.of()), new Scan())
+      .set(RowKeyProgress.PROGRESS_CLASS_KEY, Failing.class.getName());
+    try (Warnings warnings = new Warnings()) {
+      assertEquals("it stands still", 0.5, TestReaderProgress.worstError(job), 0);
+      warnings.assertOne("Injected failure");
+    }
   }
 
   @Test

@@ -110,6 +110,7 @@ public class TestSkewRatioSplits {
     }
     ScanJob job = job(Format.TABLE, binary).set(SkewRatioPlanner.TEXT_KEY, false);
     try (SplitReader combined = job.open(job.splits().get(0))) {
+      TestReaderProgress.awaitProbes();
       for (int row = 0; row < 68; row++) {
         combined.next();
       }

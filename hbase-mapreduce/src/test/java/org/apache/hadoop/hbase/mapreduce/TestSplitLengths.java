@@ -65,7 +65,8 @@ public class TestSplitLengths {
 
   @Test
   public void testLengthIsTheSizeAndAtLeastOne() throws Exception {
-    for (Format format : EnumSet.complementOf(EnumSet.of(Format.ROUND_ROBIN))) {
+    for (Format format : EnumSet
+      .complementOf(EnumSet.of(Format.ROUND_ROBIN, Format.MAPRED_TABLE))) {
       ScanJob job = new ScanJob(CLUSTER, format, table, new Scan());
       long[] lengths = lengthsOf(job);
       assertEquals(format.toString(), 1, lengths[0]);
@@ -81,6 +82,17 @@ public class TestSplitLengths {
       assertArrayEquals(format.toString(), new long[]{1, 1},
         lengthsOf(new ScanJob(CLUSTER, format, table, new Scan())
           .set("hbase.regionsizecalculator.enable", false)));
+    }
+  }
+
+  @Test
+  public void testMapredKeepsKeyOrderAndAsksForNoSizes() throws Exception {
+    MockCluster cluster = new MockCluster(i -> "localhost", 1, 2, 3, 4);
+    assertArrayEquals(new long[]{1, 1, 1, 1},
+      lengthsOf(cluster.job(Format.MAPRED_TABLE, new Scan())));
+    try (Warnings warnings = new Warnings()) {
+      cluster.failing("localhost").job(Format.MAPRED_TABLE, new Scan()).splits();
+      warnings.assertNone();
     }
   }
 

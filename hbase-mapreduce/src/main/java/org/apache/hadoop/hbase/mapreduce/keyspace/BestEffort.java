@@ -13,7 +13,7 @@
  */
 package org.apache.hadoop.hbase.mapreduce.keyspace;
 
-import java.io.InterruptedIOException;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -42,7 +42,6 @@ import org.apache.yetus.audience.InterfaceAudience;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-import org.apache.hbase.thirdparty.com.google.common.util.concurrent.ThreadFactoryBuilder;
 import org.apache.hbase.thirdparty.com.google.common.util.concurrent.Uninterruptibles;
 
 /**
@@ -91,12 +90,12 @@ public final class BestEffort {
   }
 
   /** Returns the look-up's result, or nothing if it failed or took too long. */
-  public <T> Optional<T> run(Callable<T> lookUp) throws InterruptedIOException {
+  public <T> Optional<T> run(Callable<T> lookUp) throws IOException {
     return runAll(Collections.singletonList(lookUp)).get(0);
   }
 
   /** Returns each look-up's result, in order, or nothing for one that failed or took too long. */
-  public <T> List<Optional<T>> runAll(List<Callable<T>> lookUps) throws InterruptedIOException {
+  public <T> List<Optional<T>> runAll(List<Callable<T>> lookUps) throws IOException {
     return runAll(lookUps, index -> "", Integer.MAX_VALUE);
   }
 
@@ -106,14 +105,14 @@ public final class BestEffort {
    * @param serverOf gives the server of the look-up at an index
    */
   public <T> List<Optional<T>> runAll(List<Callable<T>> lookUps, IntFunction<String> serverOf,
-    int atOnce) throws InterruptedIOException {
+    int atOnce) throws IOException {
     List<Optional<T>> results =
       new ArrayList<>(Collections.nCopies(lookUps.size(), Optional.empty()));
     if (lookUps.isEmpty() || remaining.isZero()) {
       return results;
     }
-    ExecutorService pool = Executors.newFixedThreadPool(THREADS,
-      new ThreadFactoryBuilder().setDaemon(true).setNameFormat("scan-estimate-%d").build());
+    ExecutorService pool =
+      Executors.newFixedThreadPool(THREADS, BackgroundThreads.named("scan-estimate"));
     try {
       CompletionService<T> finished = new ExecutorCompletionService<>(pool);
       IdentityHashMap<Future<T>, Integer> pending = new IdentityHashMap<>();

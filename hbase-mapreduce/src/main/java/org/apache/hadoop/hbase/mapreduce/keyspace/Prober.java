@@ -14,7 +14,6 @@
 package org.apache.hadoop.hbase.mapreduce.keyspace;
 
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -87,7 +86,7 @@ public final class Prober {
   }
 
   /** Returns an estimate for each target, which is empty if no row was found. */
-  public List<KeyDistribution> probe(List<Target> targets) throws InterruptedIOException {
+  public List<KeyDistribution> probe(List<Target> targets) throws IOException {
     double factor =
       Math.min(1, seeksLeft / Math.max(1, targets.stream().mapToDouble(Target::mostSeeks).sum()));
     List<KeyDistribution> results = new ArrayList<>();
@@ -109,7 +108,7 @@ public final class Prober {
     return results;
   }
 
-  private void probeGroup(List<Run> group) throws InterruptedIOException {
+  private void probeGroup(List<Run> group) throws IOException {
     while (group.stream().anyMatch(run -> !run.ended)) {
       List<Seek> round = new ArrayList<>();
       group.forEach(run -> round.addAll(run.nextRound()));

@@ -15,7 +15,6 @@ package org.apache.hadoop.hbase.mapreduce.keyspace;
 
 import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -113,7 +112,7 @@ public final class RegionFiles {
 
   /** Returns where the scan's bytes are, which is empty unless all its regions can be read. */
   public static KeyDistribution distributionOf(TableData data, Scan scan, int maxSamples,
-    BestEffort effort) throws InterruptedIOException {
+    BestEffort effort) throws IOException {
     RowRange range = RowRange.of(scan);
     List<Callable<KeyDistribution>> reads = new ArrayList<>();
     for (RegionInfo region : effort.run(() -> data.regionsIn(range))

@@ -21,6 +21,7 @@ import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.filter.FilterList;
 import org.apache.hadoop.hbase.filter.FirstKeyOnlyFilter;
 import org.apache.hadoop.hbase.filter.KeyOnlyFilter;
+import org.apache.hadoop.hbase.security.visibility.VisibilityConstants;
 import org.apache.yetus.audience.InterfaceAudience;
 
 /** Finds the first or the last row of a range with one short scan. */
@@ -59,19 +60,25 @@ public final class RowProbe {
    */
   public static Scan keyOnly(Scan scan) {
     Scan probe = new Scan();
-    // Attributes carry authorizations, without which rows would be hidden.
-    scan.getAttributesMap().forEach(probe::setAttribute);
+    // Any other attribute may drive a coprocessor, which the probe would run without its filter.
+    probe.setAttribute(VisibilityConstants.VISIBILITY_LABELS_ATTR_KEY,
+      scan.getAttribute(VisibilityConstants.VISIBILITY_LABELS_ATTR_KEY));
     scan.getFamilyMap().keySet().forEach(probe::addFamily);
     return probe.setFilter(new FilterList(new FirstKeyOnlyFilter(), new KeyOnlyFilter()))
       .setOneRowLimit().setCaching(1).setCacheBlocks(false).setAsyncPrefetch(false)
       .setConsistency(scan.getConsistency()).setReplicaId(scan.getReplicaId())
-      .setScanMetricsEnabled(false);
+      .setIsolationLevel(scan.getIsolationLevel()).setPriority(scan.getPriority());
   }
 
-  /** Returns the first row that the probe finds. */
+  /** Returns the first row that the probe finds, or that its first cursor has reached. */
   public static Optional<byte[]> rowOf(RowSource source, Scan probe) throws IOException {
     try (ResultScanner scanner = source.open(probe)) {
-      return Optional.ofNullable(scanner.next()).map(Result::getRow);
+      return Optional.ofNullable(scanner.next()).map(RowProbe::rowOf);
     }
+  }
+
+  /** Returns the row of a result or of a cursor. */
+  public static byte[] rowOf(Result result) {
+    return result.isCursor() ? result.getCursor().getRow() : result.getRow();
   }
 }

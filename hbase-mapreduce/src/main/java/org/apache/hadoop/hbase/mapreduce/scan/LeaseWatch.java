@@ -44,6 +44,7 @@ public final class LeaseWatch implements RowSource {
   private final RowSource source;
   private final long leaseMillis;
   private boolean warned;
+  private ClientScanner current;
 
   public LeaseWatch(Configuration conf, RowSource source) {
     this.source = source;
@@ -55,9 +56,15 @@ public final class LeaseWatch implements RowSource {
   public ResultScanner open(Scan scan) throws IOException {
     ResultScanner scanner = source.open(scan);
     // Only the client's own scanner shows when it is about to fetch.
-    return scanner instanceof ClientScanner && !(scanner instanceof ClientAsyncPrefetchScanner)
-      ? new Watched((ClientScanner) scanner)
-      : scanner;
+    current = scanner instanceof ClientScanner && !(scanner instanceof ClientAsyncPrefetchScanner)
+      ? (ClientScanner) scanner
+      : null;
+    return current == null ? scanner : new Watched(current);
+  }
+
+  /** Returns whether the last scanner opened is known to have its next result without a fetch. */
+  boolean hasResultAtHand() {
+    return current != null && current.getCacheSize() > 0;
   }
 
   private void check(long pauseMillis, long results) {

@@ -25,6 +25,7 @@ import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.metrics.ScanMetrics;
 import org.apache.hadoop.hbase.mapreduce.JobSettings;
+import org.apache.hadoop.hbase.mapreduce.keyspace.BackgroundThreads;
 import org.apache.hadoop.hbase.util.ClassSize;
 import org.apache.hadoop.hbase.util.ExceptionUtil;
 import org.apache.yetus.audience.InterfaceAudience;
@@ -44,12 +45,13 @@ import org.apache.hbase.thirdparty.com.google.common.util.concurrent.Uninterrupt
 public final class ReadAheadScanner implements ResultScanner {
   public static final String ENABLED_KEY = "hbase.mapreduce.scan.readahead";
 
-  private static final long INTERRUPT_AGAIN_MILLIS = 100;
+  /** How long a fetch may take to finish by itself before it is interrupted. */
+  private static final long GRACE_SECONDS = 3;
 
   private final ResultScanner scanner;
   private final long bytesPerRpc;
   private final long resultsPerRpc;
-  private final Thread fetcher = new Thread(this::fetch, "scan-read-ahead");
+  private final Thread fetcher;
 
   /** Its monitor guards all fields below. */
   private final Deque<Result> queue = new ArrayDeque<>();
@@ -60,7 +62,7 @@ public final class ReadAheadScanner implements ResultScanner {
   private Throwable failure;
 
   /** Starts no thread before the first call of {@link #next()}. */
-  public ReadAheadScanner(Configuration conf, Scan scan, ResultScanner scanner) {
+  public ReadAheadScanner(Configuration conf, Scan scan, ResultScanner scanner) throws IOException {
     this.scanner = scanner;
     long asked = scan.getMaxResultSize() > 0
       ? scan.getMaxResultSize()
@@ -74,7 +76,7 @@ public final class ReadAheadScanner implements ResultScanner {
         ? scan.getCaching()
         : conf.getInt(HConstants.HBASE_CLIENT_SCANNER_CACHING,
           HConstants.DEFAULT_HBASE_CLIENT_SCANNER_CACHING));
-    fetcher.setDaemon(true);
+    fetcher = BackgroundThreads.named("scan-read-ahead").newThread(this::fetch);
   }
 
   public static boolean isEnabled(Configuration conf) {
@@ -196,11 +198,10 @@ public final class ReadAheadScanner implements ResultScanner {
       queue.clear();
       queue.notifyAll();
     }
-    // More than once, since the client's retries can swallow an interruption.
-    while (fetcher.isAlive()) {
-      fetcher.interrupt();
-      Uninterruptibles.joinUninterruptibly(fetcher, INTERRUPT_AGAIN_MILLIS, TimeUnit.MILLISECONDS);
-    }
+    // A fetch that is interrupted while it opens a region's scanner never learns that scanner's id,
+    // and so leaves it open on the server.
+    Uninterruptibles.joinUninterruptibly(fetcher, GRACE_SECONDS, TimeUnit.SECONDS);
+    BackgroundThreads.stop(fetcher);
   }
 
   @Override

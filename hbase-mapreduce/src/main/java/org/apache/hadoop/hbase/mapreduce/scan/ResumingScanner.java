@@ -150,7 +150,7 @@ public final class ResumingScanner implements ResultScanner {
         : result;
     }
     Cell[] cells = result.rawCells();
-    if (lastCell == null || !CellUtil.matchingRows(cells[0], lastCell)) {
+    if (!lastRowMayGoOn || !CellUtil.matchingRows(cells[0], lastCell)) {
       if (isAtLimit()) {
         return null;
       }

@@ -14,11 +14,10 @@
 package org.apache.hadoop.hbase.mapreduce.scan;
 
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
-import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.client.Result;
-import org.apache.hadoop.hbase.client.metrics.ScanMetrics;
 import org.apache.hadoop.hbase.mapreduce.JobSettings;
 import org.apache.yetus.audience.InterfaceAudience;
 
@@ -27,6 +26,9 @@ import org.apache.yetus.audience.InterfaceAudience;
  * <p>
  * There is no timer. All of it happens on the reading thread, when a result or a heartbeat arrives,
  * so a task that is really hung still times out.
+ * <p>
+ * Reading the clock twice for each record would slow a quick mapper by several percent. So while
+ * records are quick and need no fetch, only some are timed, and the others count as the mapper's.
  */
 @InterfaceAudience.Private
 public final class ScanMonitor {
@@ -35,12 +37,15 @@ public final class ScanMonitor {
   public static final String WAITING_COUNTER = "MILLIS_WAITING_FOR_HBASE";
   public static final String MAPPER_COUNTER = "MILLIS_IN_MAPPER";
 
-  private static final String STALE_COUNTER = "NUM_SCAN_RESULTS_STALE";
   private static final int DEFAULT_INTERVAL_MILLIS = 3000;
+  /** The most records in a row that are not timed. */
+  private static final int MAX_UNTIMED = 15;
+  /** Records are quick if one interval has room for this many of those runs. */
+  private static final int QUICK_RUNS_PER_INTERVAL = 3000;
 
   private final TaskHandle task;
   private final SplitProgress progress;
-  private final Supplier<ScanMetrics> metrics;
+  private final BooleanSupplier publishMetrics;
   private final LongSupplier nanoClock;
   private final long interval;
   /** Null if turned off. */
@@ -48,17 +53,18 @@ public final class ScanMonitor {
 
   private long refreshedAt;
   private long switchedAt;
-  private boolean inMapper;
+  private boolean inMapper = true;
   private long waitingNanos;
   private long mapperNanos;
-  private long stale;
+  /** How many more records may go untimed. */
+  private int untimed;
 
-  /** Takes a source of metrics that returns null if there are none. */
+  /** @param publishMetrics adds the scanner's metrics to the counters, and says if it has any */
   ScanMonitor(Configuration conf, TaskHandle task, SplitProgress progress,
-    Supplier<ScanMetrics> metrics, LongSupplier nanoClock) {
+    BooleanSupplier publishMetrics, LongSupplier nanoClock) {
     this.task = task;
     this.progress = progress;
-    this.metrics = metrics;
+    this.publishMetrics = publishMetrics;
     this.nanoClock = nanoClock;
     interval = intervalOf(conf);
     switchedAt = nanoClock.getAsLong();
@@ -79,14 +85,18 @@ public final class ScanMonitor {
       JobSettings.getInt(conf, INTERVAL_KEY, 1, Integer.MAX_VALUE).orElse(DEFAULT_INTERVAL_MILLIS));
   }
 
-  /** Notes that from now on the time is HBase's. */
-  void leaveMapper() {
+  /**
+   * Notes that the mapper has asked for a record.
+   * @param atHand whether that is known to need no wait
+   */
+  void onRequest(boolean atHand) {
+    if (atHand && untimed > 0) {
+      untimed--;
+      return;
+    }
+    long before = switchedAt;
     switchTo(false);
-  }
-
-  /** Notes that from now on the time is the mapper's. */
-  void enterMapper() {
-    switchTo(true);
+    untimed = switchedAt - before < interval / QUICK_RUNS_PER_INTERVAL ? MAX_UNTIMED : 0;
   }
 
   private void switchTo(boolean mapper) {
@@ -100,29 +110,18 @@ public final class ScanMonitor {
     inMapper = mapper;
   }
 
-  /** Notes a result that the mapper is about to get, which is null at the end. */
-  void onRecord(Result result) {
-    enterMapper();
-    note(result);
-  }
-
-  /** Notes a cursor that the mapper will not see. */
-  void onHeartbeat(Result cursor) {
-    switchTo(false);
-    note(cursor);
-  }
-
-  private void note(Result result) {
-    progress.track(result);
-    if (result != null) {
-      stale += result.isStale() ? 1 : 0;
-      if (status != null) {
-        status.add(result);
-      }
-      if (result.isCursor()) {
-        task.keepAlive();
-      }
+  /**
+   * Notes the scanner's next result, which is null at the end.
+   * @param forMapper false for a cursor that the mapper will not see
+   */
+  void onResult(Result result, boolean forMapper) {
+    if (status != null && result != null) {
+      status.add(result);
     }
+    if (inMapper && forMapper && result != null) {
+      return;
+    }
+    switchTo(forMapper);
     if (result == null || switchedAt - refreshedAt >= interval) {
       refreshedAt = switchedAt;
       publishCounters();
@@ -132,20 +131,18 @@ public final class ScanMonitor {
     }
   }
 
-  /** Adds to the task's counters what has been counted since the last call. */
-  void publishCounters() {
-    // Reading the metrics resets them, and a caller without a task may want them itself.
-    ScanMetrics current = task == TaskHandle.NONE ? null : metrics.get();
-    if (current == null) {
-      return;
+  /** Notes that the reader stops, with or without a failure. */
+  void onStop() {
+    switchTo(true);
+    publishCounters();
+  }
+
+  private void publishCounters() {
+    // A job that has turned the scan's metrics off wants no counters.
+    if (publishMetrics.getAsBoolean()) {
+      waitingNanos = countMillis(WAITING_COUNTER, waitingNanos);
+      mapperNanos = countMillis(MAPPER_COUNTER, mapperNanos);
     }
-    current.getMetricsMap().forEach(task::count);
-    if (stale > 0) {
-      task.count(STALE_COUNTER, stale);
-      stale = 0;
-    }
-    waitingNanos = countMillis(WAITING_COUNTER, waitingNanos);
-    mapperNanos = countMillis(MAPPER_COUNTER, mapperNanos);
   }
 
   /** Returns the rest, which is less than a millisecond. */

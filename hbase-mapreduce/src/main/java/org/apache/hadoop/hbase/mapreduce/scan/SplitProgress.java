@@ -15,10 +15,13 @@ package org.apache.hadoop.hbase.mapreduce.scan;
 
 import static org.apache.hadoop.hbase.mapreduce.RowKeyProgress.PROGRESS_CLASS_KEY;
 
+import java.io.Closeable;
+import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HConstants;
@@ -27,63 +30,91 @@ import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapreduce.ByteBasedRowKeyProgress;
 import org.apache.hadoop.hbase.mapreduce.JobSettings;
 import org.apache.hadoop.hbase.mapreduce.RowKeyProgress;
+import org.apache.hadoop.hbase.mapreduce.keyspace.BackgroundThreads;
 import org.apache.hadoop.hbase.mapreduce.keyspace.BestEffort;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowProbe;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.RowSource;
 import org.apache.hadoop.hbase.mapreduce.keyspace.TableData;
 import org.apache.hadoop.util.ReflectionUtils;
 import org.apache.yetus.audience.InterfaceAudience;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
+import org.apache.hbase.thirdparty.com.google.common.util.concurrent.Uninterruptibles;
+
 /**
  * What a reader reports as its progress: the estimate of a {@link RowKeyProgress}, made safe. It is
- * within 0 and 1, never falls, and is 1 at the end, whatever the estimator does.
+ * within 0 and 1, never falls, and is 1 at the end, whatever the estimator does. Any thread may
+ * ask.
+ * <p>
+ * An estimator that needs look-ups gets them on a thread of its own. Until they have answered the
+ * task goes on, and its progress stands at 0.
  */
 @InterfaceAudience.Private
-public final class SplitProgress {
+public final class SplitProgress implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(SplitProgress.class);
   private static final Duration PROBE_TIME = Duration.ofSeconds(5);
+  /** Long enough for most look-ups, so that progress is right from the first row. */
+  private static final long MAX_DELAY_MILLIS = 200;
 
   /** An estimator that needs more of a split than its bounds. */
   public interface SplitAware {
     /** Called once, before the bounds are set. Look-ups go through the given instance. */
-    void setSplit(TableData data, Scan scan, BestEffort effort) throws InterruptedIOException;
+    void setSplit(TableData data, Scan scan, BestEffort effort) throws IOException;
   }
 
   private final BestEffort effort = new BestEffort("This task's progress will be less exact",
     PROBE_TIME, PROBE_TIME.multipliedBy(3));
   private final boolean reversed;
-  private RowKeyProgress estimator;
-  private byte[] row;
+  private final Thread lookUps;
+  /** Null until it is ready, and after it has failed. */
+  private volatile RowKeyProgress estimator;
+  private volatile byte[] row;
   private float progress;
 
-  /** Prepares for a split's scan, and probes for the rows at its open ends. */
-  public SplitProgress(TableData data, Scan scan) throws InterruptedIOException {
+  /**
+   * Prepares for a split's scan.
+   * @param rows where to probe for the rows at the split's open ends
+   */
+  public SplitProgress(TableData data, RowSource rows, Scan scan) throws IOException {
     reversed = scan.isReversed();
-    estimator = newEstimator(data.conf());
+    RowKeyProgress fresh = newEstimator(data.conf());
     RowRange range = RowRange.of(scan);
-    byte[] lower = RowRange.lowerKey(scan);
-    byte[] upper = RowRange.upperKey(scan);
-    if (lower.length == 0) {
-      lower = probe(() -> RowProbe.first(data, scan, range), range);
-    }
-    if (upper.length == 0) {
-      upper = probe(() -> RowProbe.last(data, scan, range), range);
-    }
-    if (estimator instanceof SplitAware) {
-      effort.renew();
-      ((SplitAware) estimator).setSplit(data, scan, effort);
-    }
-    try {
-      estimator.setStartStopRows(lower.clone(), upper.clone());
-    } catch (RuntimeException e) {
-      dropEstimator(e);
+    Runnable preparation = () -> prepare(fresh, data, rows, scan);
+    if (range.hasStart() && range.hasStop() && !(fresh instanceof SplitAware)) {
+      lookUps = null;
+      preparation.run();
+    } else {
+      lookUps = BackgroundThreads.named("scan-progress").newThread(preparation);
+      lookUps.start();
+      Uninterruptibles.joinUninterruptibly(lookUps, MAX_DELAY_MILLIS, TimeUnit.MILLISECONDS);
     }
   }
 
-  private byte[] probe(Callable<Optional<byte[]>> probe, RowRange range)
-    throws InterruptedIOException {
+  private void prepare(RowKeyProgress fresh, TableData data, RowSource rows, Scan scan) {
+    RowRange range = RowRange.of(scan);
+    try {
+      byte[] lower = range.hasStart()
+        ? RowRange.lowerKey(scan)
+        : probe(() -> RowProbe.first(rows, scan, range), range);
+      byte[] upper = range.hasStop()
+        ? RowRange.upperKey(scan)
+        : probe(() -> RowProbe.last(rows, scan, range), range);
+      if (fresh instanceof SplitAware) {
+        effort.renew();
+        ((SplitAware) fresh).setSplit(data, scan, effort);
+      }
+      fresh.setStartStopRows(lower.clone(), upper.clone());
+      estimator = fresh;
+    } catch (InterruptedIOException e) {
+      LOG.debug("The reader was closed before its look-ups had answered", e);
+    } catch (IOException | RuntimeException | LinkageError e) {
+      drop(fresh, e);
+    }
+  }
+
+  private byte[] probe(Callable<Optional<byte[]>> probe, RowRange range) throws IOException {
     Optional<byte[]> found = effort.run(probe).flatMap(Function.identity());
     if (!found.isPresent()) {
       effort.warn("found no row in " + range, null);
@@ -115,34 +146,45 @@ public final class SplitProgress {
     return estimator;
   }
 
-  /** Notes the scanner's next result, which is null at the end, and returns it. */
-  public Result track(Result result) {
-    if (result == null) {
-      progress = 1;
+  /** Notes the scanner's next result, which is null at the end. */
+  public void track(Result result) {
+    if (result != null) {
+      row = RowProbe.rowOf(result);
     } else {
-      row = result.isCursor() ? result.getCursor().getRow() : result.getRow();
+      synchronized (this) {
+        progress = 1;
+      }
     }
-    return result;
   }
 
-  public float get() {
-    if (row != null && estimator != null) {
+  /** Synchronized, since an estimator may keep state from one row to the next. */
+  public synchronized float get() {
+    RowKeyProgress ready = estimator;
+    if (row != null && ready != null) {
       try {
-        float below = estimator.getProgress(row);
+        float below = ready.getProgress(row);
         float estimate = reversed ? 1 - below : below;
         // No comparison with NaN holds.
         if (estimate > progress) {
           progress = Math.min(1, estimate);
         }
-      } catch (RuntimeException e) {
-        dropEstimator(e);
+      } catch (RuntimeException | LinkageError e) {
+        drop(ready, e);
       }
     }
     return progress;
   }
 
-  private void dropEstimator(RuntimeException e) {
-    LOG.warn("{} failed, so this task's progress stands still", estimator.getClass().getName(), e);
+  private void drop(RowKeyProgress failed, Throwable cause) {
+    LOG.warn("{} failed, so this task's progress stands still", failed.getClass().getName(), cause);
     estimator = null;
+  }
+
+  /** Ends the look-ups that are still running. */
+  @Override
+  public void close() {
+    if (lookUps != null) {
+      BackgroundThreads.stop(lookUps);
+    }
   }
 }

@@ -15,43 +15,51 @@ package org.apache.hadoop.hbase.mapreduce.scan;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.client.ClientSideRegionScanner;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.client.Table;
+import org.apache.hadoop.hbase.client.metrics.ScanMetrics;
 import org.apache.hadoop.hbase.mapreduce.keyspace.DistributionSource;
+import org.apache.hadoop.hbase.mapreduce.keyspace.LiveTable;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RestoredRegion;
+import org.apache.hadoop.hbase.mapreduce.keyspace.RowSource;
 import org.apache.hadoop.hbase.mapreduce.keyspace.TableData;
 import org.apache.yetus.audience.InterfaceAudience;
 
+import org.apache.hbase.thirdparty.com.google.common.base.Throwables;
+
 /**
- * Reads one split for a record reader of either API, from a table or a snapshot. A table's results
- * pass through {@link LeaseWatch} and {@link ResumingScanner}, and a snapshot's come from
- * {@link SnapshotScanner}. Both may go through {@link ReadAheadScanner}, and {@link ScanMonitor}
- * sees each on its way to the mapper.
+ * Reads splits, one at a time, for a record reader of either API. A table's results pass through
+ * {@link LeaseWatch} and {@link ResumingScanner}, and a snapshot's come from
+ * {@link SnapshotScanner}. Both may go through {@link ReadAheadScanner}.
  * <p>
  * It asks for cursors, which are the only sign of life while a filter skips rows, and keeps them
  * from a mapper that has not asked for them itself.
  */
 @InterfaceAudience.Private
 public final class SplitScanner implements Closeable {
-  private final Configuration conf;
-  private final SplitProgress progress;
-  private final ScanMonitor monitor;
-  private ResultScanner scanner;
-  private Consumer<Result> localHeartbeats;
-  private boolean showCursors;
-  private boolean ended;
+  private static final String STALE_COUNTER = "NUM_SCAN_RESULTS_STALE";
 
-  /** Prepares for the split's scan. One of the open methods must follow. */
-  public SplitScanner(TableData data, Scan scan, TaskHandle task) throws IOException {
-    conf = data.conf();
-    progress = new SplitProgress(data, scan);
-    monitor =
-      new ScanMonitor(conf, task, progress, () -> scanner.getScanMetrics(), System::nanoTime);
-  }
+  /** Null outside a job, where the table's applies. */
+  private Configuration conf;
+  private TaskHandle task = TaskHandle.NONE;
+  /** Null unless a split is open. */
+  private ResultScanner scanner;
+  private boolean ended;
+  /** Thrown by every later read, because a scanner that has failed may give null, as at its end. */
+  private Exception failure;
+  private boolean showCursors;
+  /** Takes the cursors that a snapshot's filter gives in the middle of a read. */
+  private Consumer<Result> localHeartbeats = this::onHeartbeat;
+  private volatile SplitProgress progress;
+  private ScanMonitor monitor;
+  /** Says whether the next result is known to need no wait. */
+  private BooleanSupplier atHand;
 
   /** Fails if the job's settings for reading this scan are wrong, so that no task has to. */
   public static void checkSettings(Configuration conf, Scan scan) throws IOException {
@@ -62,18 +70,35 @@ public final class SplitScanner implements Closeable {
     DistributionSource.of(conf);
   }
 
-  /** Starts to read a live table, in place of any earlier scan. Progress does not fall back. */
-  public void openTable(TableData table, Scan scan) throws IOException {
+  /** Closes any earlier split, and names the task that will read the next. */
+  public void setTask(Configuration jobConf, TaskHandle handle) {
     close();
+    conf = jobConf;
+    task = handle;
+  }
+
+  /** Starts to read a live table. If a split is open, it goes on with this scan instead. */
+  public void openTable(Table table, Scan scan) throws IOException {
+    closeScanner();
+    ended = false;
+    Configuration settings = conf == null ? table.getConfiguration() : conf;
     showCursors = scan.isNeedCursorResult();
     // The client's own prefetch fails on a cursor, so read-ahead does its work.
     boolean prefetch = scan.isAsyncPrefetch() == null
-      ? conf.getBoolean(Scan.HBASE_CLIENT_SCANNER_ASYNC_PREFETCH, false)
+      ? settings.getBoolean(Scan.HBASE_CLIENT_SCANNER_ASYNC_PREFETCH, false)
       : scan.isAsyncPrefetch();
-    Scan tuned = ScanTuning.apply(conf, scan).setNeedCursorResult(true).setAsyncPrefetch(false)
+    Scan tuned = ScanTuning.apply(settings, scan).setNeedCursorResult(true).setAsyncPrefetch(false)
       .setScanMetricsEnabled(true);
-    readFrom(new ResumingScanner(new LeaseWatch(conf, table), RealStartRow.of(table, tuned)), tuned,
-      prefetch);
+    CutKey.hide(table, tuned);
+    LeaseWatch source = new LeaseWatch(settings, table::getScanner);
+    atHand = source::hasResultAtHand;
+    scanner = new ResumingScanner(source, tuned);
+    if (monitor == null) {
+      watch(new LiveTable(settings, table), table::getScanner, scan);
+    }
+    if (prefetch || ReadAheadScanner.isEnabled(settings)) {
+      readAhead(settings, tuned);
+    }
   }
 
   /**
@@ -82,64 +107,113 @@ public final class SplitScanner implements Closeable {
    */
   public ClientSideRegionScanner openSnapshot(RestoredRegion region, Scan scan, int rowLimit)
     throws IOException {
-    Scan tuned = RealStartRow.of(region, ScanTuning.apply(conf, scan));
+    ended = false;
+    Scan tuned = ScanTuning.apply(conf, scan);
     if (tuned.hasFilter()) {
       tuned.setFilter(
         new HeartbeatFilter(tuned.getFilter(), cursor -> localHeartbeats.accept(cursor)));
     }
     SnapshotScanner rows = new SnapshotScanner(region, tuned, rowLimit);
-    readFrom(rows, tuned, false);
+    atHand = () -> false;
+    scanner = rows;
+    try {
+      OpenRegion opened = new OpenRegion(rows.regionScanner());
+      CutKey.hide(opened, tuned);
+      watch(region, opened, scan);
+      if (ReadAheadScanner.isEnabled(conf)) {
+        readAhead(conf, tuned);
+      }
+    } catch (IOException | RuntimeException e) {
+      close();
+      throw e;
+    }
     return rows.regionScanner();
   }
 
-  private void readFrom(ResultScanner rows, Scan scan, boolean prefetch) {
-    scanner = rows;
-    ended = false;
-    localHeartbeats = monitor::onHeartbeat;
-    if (ReadAheadScanner.isEnabled(conf) || prefetch) {
-      ReadAheadScanner ahead = new ReadAheadScanner(conf, scan, rows);
-      scanner = ahead;
-      localHeartbeats = ahead::offer;
-    }
-    monitor.enterMapper();
+  private void watch(TableData data, RowSource rows, Scan scan) throws IOException {
+    progress = new SplitProgress(data, rows, scan);
+    monitor = new ScanMonitor(data.conf(), task, progress, this::publishMetrics, System::nanoTime);
+  }
+
+  private void readAhead(Configuration settings, Scan scan) throws IOException {
+    ReadAheadScanner ahead = new ReadAheadScanner(settings, scan, scanner);
+    scanner = ahead;
+    localHeartbeats = ahead::offer;
+    atHand = () -> false;
   }
 
   /** Returns the mapper's next result, or null at the end. */
   public Result next() throws IOException {
-    if (scanner == null) {
-      if (ended) {
-        return null;
-      }
-      throw new IOException("The reader was closed before the end of its split");
+    if (ended) {
+      return null;
     }
-    monitor.leaveMapper();
+    if (failure != null) {
+      Throwables.throwIfUnchecked(failure);
+      throw (IOException) failure;
+    }
+    if (scanner == null) {
+      throw new IOException("The reader is not open, and has not reached the end of its split");
+    }
+    monitor.onRequest(atHand.getAsBoolean());
     try {
       Result result = scanner.next();
       while (result != null && result.isCursor() && !showCursors) {
-        monitor.onHeartbeat(result);
+        onHeartbeat(result);
         result = scanner.next();
       }
       ended = result == null;
-      monitor.onRecord(result);
+      if (!ended && result.isStale()) {
+        task.count(STALE_COUNTER, 1);
+      }
+      progress.track(result);
+      monitor.onResult(result, true);
       return result;
-    } catch (IOException e) {
-      monitor.enterMapper();
-      monitor.publishCounters();
+    } catch (IOException | RuntimeException e) {
+      failure = e;
+      monitor.onStop();
       throw e;
     }
   }
 
+  private void onHeartbeat(Result cursor) {
+    task.keepAlive();
+    progress.track(cursor);
+    monitor.onResult(cursor, false);
+  }
+
+  /** Adds what the scanner has counted since the last call to the task's counters, if it counts. */
+  private boolean publishMetrics() {
+    // Reading the metrics resets them, and a caller without a task may want them itself.
+    ScanMetrics metrics =
+      scanner == null || task == TaskHandle.NONE ? null : scanner.getScanMetrics();
+    if (metrics != null) {
+      metrics.getMetricsMap().forEach(task::count);
+    }
+    return metrics != null;
+  }
+
+  /** Returns the share of the split that has been read. Any thread may ask. */
   public float progress() {
-    return progress.get();
+    return progress == null ? 0 : progress.get();
+  }
+
+  private void closeScanner() {
+    if (scanner != null) {
+      scanner.close();
+      publishMetrics();
+    }
+    scanner = null;
+    failure = null;
   }
 
   @Override
   public void close() {
-    if (scanner != null) {
-      monitor.leaveMapper();
-      scanner.close();
-      monitor.publishCounters();
-      scanner = null;
+    if (monitor != null) {
+      // The look-ups go first, since those of a snapshot use the scanner's region.
+      progress.close();
+      monitor.onStop();
+      monitor = null;
     }
+    closeScanner();
   }
 }

@@ -20,6 +20,7 @@ import static org.junit.Assert.assertTrue;
 
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.security.PrivilegedExceptionAction;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collections;
@@ -31,6 +32,7 @@ import org.apache.hadoop.hbase.HBaseClassTestRule;
 import org.apache.hadoop.hbase.mapreduce.Warnings;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.SmallTests;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.junit.ClassRule;
 import org.junit.Test;
 import org.junit.experimental.categories.Category;
@@ -94,5 +96,14 @@ public class TestBestEffort {
     assertThrows(InterruptedIOException.class,
       () -> BestEffort.forPlanning("Worse").run(new SynchronousQueue<String>()::take));
     assertTrue(Thread.interrupted());
+  }
+
+  /** From JDK 24 on, a new thread does not inherit its creator's user. */
+  @Test
+  public void testLookUpsRunAsTheCaller() throws Exception {
+    assertEquals(Optional.of("caller"),
+      UserGroupInformation.createRemoteUser("caller")
+        .doAs((PrivilegedExceptionAction<Optional<String>>) () -> BestEffort.forPlanning("Worse")
+          .run(() -> UserGroupInformation.getCurrentUser().getUserName())));
   }
 }

@@ -72,8 +72,7 @@ public class TestRegionFiles {
     HBaseClassTestRule.forClass(TestRegionFiles.class);
 
   @ClassRule
-  public static final SharedCluster CLUSTER =
-    new SharedCluster().with("hbase.hfile.compaction.discharger.interval", 3_600_000);
+  public static final SharedCluster CLUSTER = new SharedCluster();
 
   private static final List<byte[]> ROWS = KeyDesign.REVERSE_DOMAIN.keys(20_000);
 

@@ -25,12 +25,14 @@ import static org.mockito.Mockito.withSettings;
 
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.security.PrivilegedExceptionAction;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.conf.Configuration;
@@ -45,6 +47,7 @@ import org.apache.hadoop.hbase.mapreduce.Seeds;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.SmallTests;
 import org.apache.hadoop.hbase.util.Bytes;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.junit.After;
 import org.junit.ClassRule;
 import org.junit.Test;
@@ -174,5 +177,19 @@ public class TestReadAheadScanner {
   public void testNothingIsFetchedBeforeTheFirstRead() throws Exception {
     endless(new Scan()).close();
     assertEquals(0, fetched.get());
+  }
+
+  /** From JDK 24 on, a new thread does not inherit its creator's user. */
+  @Test
+  public void testFetchesAsTheCaller() throws Exception {
+    AtomicReference<String> user = new AtomicReference<>();
+    try (ResultScanner scanner = UserGroupInformation.createRemoteUser("caller")
+      .doAs((PrivilegedExceptionAction<ResultScanner>) () -> over(new Scan(), 0, () -> {
+        user.set(UserGroupInformation.getCurrentUser().getUserName());
+        return null;
+      }))) {
+      assertNull(scanner.next());
+    }
+    assertEquals("caller", user.get());
   }
 }

@@ -56,15 +56,23 @@ public class TestScanMonitor {
   private final TaskAttemptContext context =
     new TaskAttemptContextImpl(conf, new TaskAttemptID(), reporter);
   private final ScanMetrics metrics = new ScanMetrics();
+  private SplitProgress progress;
   private long millis;
+  private int clockReads;
 
   /** Returns the monitor of a split from row 0 to row 100, as one byte. */
   private ScanMonitor monitor(TaskHandle task) throws IOException {
     TableData data = mock(TableData.class);
     when(data.conf()).thenReturn(conf);
     Scan scan = new Scan().withStartRow(new byte[]{0}).withStopRow(new byte[]{100});
-    return new ScanMonitor(conf, task, new SplitProgress(data, scan), () -> metrics,
-      () -> TimeUnit.MILLISECONDS.toNanos(millis));
+    progress = new SplitProgress(data, null, scan);
+    return new ScanMonitor(conf, task, progress, () -> {
+      metrics.getMetricsMap().forEach(task::count);
+      return true;
+    }, () -> {
+      clockReads++;
+      return TimeUnit.MILLISECONDS.toNanos(millis);
+    });
   }
 
   /** Returns a result of 1 KB. */
@@ -75,9 +83,10 @@ public class TestScanMonitor {
   }
 
   private void read(ScanMonitor monitor, Result result, long waiting, long mapping) {
-    monitor.leaveMapper();
+    monitor.onRequest(waiting == 0);
     millis += waiting;
-    monitor.onRecord(result);
+    progress.track(result);
+    monitor.onResult(result, true);
     millis += mapping;
   }
 
@@ -154,5 +163,17 @@ public class TestScanMonitor {
     assertEquals(1000, reporter.hbaseCounter("ROWS_SCANNED"));
     assertEquals(2000, reporter.hbaseCounter(ScanMonitor.WAITING_COUNTER));
     assertEquals(5000, reporter.hbaseCounter(ScanMonitor.MAPPER_COUNTER));
+  }
+
+  @Test
+  public void testQuickRecordsRarelyReadTheClockAndLoseNoTime() throws Exception {
+    ScanMonitor monitor = monitor(TaskHandle.of(context));
+    for (int i = 0; i < 10_000; i++) {
+      read(monitor, piece(toBytes("a"), false), i % 1000 == 0 ? 7 : 0, i % 500 == 250 ? 3 : 0);
+    }
+    read(monitor, null, 0, 0);
+    assertTrue(clockReads + " reads", clockReads < 1500);
+    assertEquals(70, reporter.hbaseCounter(ScanMonitor.WAITING_COUNTER));
+    assertEquals(60, reporter.hbaseCounter(ScanMonitor.MAPPER_COUNTER));
   }
 }

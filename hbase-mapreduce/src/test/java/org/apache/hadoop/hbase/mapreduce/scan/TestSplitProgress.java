@@ -29,6 +29,7 @@ import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapreduce.HexPrefixRowKeyProgress;
 import org.apache.hadoop.hbase.mapreduce.RowKeyProgress;
+import org.apache.hadoop.hbase.mapreduce.TestReaderProgress;
 import org.apache.hadoop.hbase.mapreduce.Warnings;
 import org.apache.hadoop.hbase.mapreduce.keyspace.LiveTable;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
@@ -62,7 +63,7 @@ public class TestSplitProgress {
 
   private SplitProgress echo(boolean reversed) throws IOException {
     conf.set(RowKeyProgress.PROGRESS_CLASS_KEY, " " + Echo.class.getName() + "\n");
-    return new SplitProgress(new LiveTable(conf, null), new Scan().setReversed(reversed)
+    return new SplitProgress(new LiveTable(conf, null), null, new Scan().setReversed(reversed)
       .withStartRow(toBytes(reversed ? "z" : "a")).withStopRow(toBytes(reversed ? "a" : "z")));
   }
 
@@ -93,7 +94,8 @@ public class TestSplitProgress {
   @Test
   public void testFailedProbeDoesNotHideTheEstimatorsException() throws IOException {
     conf.set(RowKeyProgress.PROGRESS_CLASS_KEY, Echo.class.getName());
-    SplitProgress progress = new SplitProgress(new LiveTable(conf, null), new Scan());
+    SplitProgress progress = new SplitProgress(new LiveTable(conf, null), null, new Scan());
+    TestReaderProgress.awaitProbes();
     try (Warnings warnings = new Warnings()) {
       assertEquals("0.0", reports(progress, "oops"));
       warnings.assertOne("oops");

@@ -31,7 +31,9 @@ import org.apache.hadoop.hbase.mapreduce.MockCluster;
 import org.apache.hadoop.hbase.mapreduce.ScanJob;
 import org.apache.hadoop.hbase.mapreduce.TableInputFormat;
 import org.apache.hadoop.hbase.mapreduce.TableInputFormatBase;
+import org.apache.hadoop.hbase.mapreduce.TableSnapshotInputFormatImpl;
 import org.apache.hadoop.hbase.mapreduce.TableSplit;
+import org.apache.hadoop.hbase.mapreduce.Warnings;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.SmallTests;
 import org.apache.hadoop.hbase.util.Bytes;
@@ -133,26 +135,48 @@ public class TestSkewRatioPlanner {
     assertEquals(4, splits.size());
   }
 
-  private static String errorOf(Format format, String key, String value) throws IOException {
+  private static void assertRefused(Format format, String key, String value) throws IOException {
     String message =
       assertThrows(IllegalArgumentException.class, job(format, 1).set(key, value)::splits)
         .getMessage();
     assertTrue(message, message.contains(key + "=" + value));
-    return message;
   }
 
   @Test
   public void testWrongSettings() throws IOException {
     for (Format format : Format.live()) {
       for (String ratio : new String[]{"0", "-1", "NaN", "Infinity", "three"}) {
-        errorOf(format, SkewRatioPlanner.RATIO_KEY, ratio);
+        assertRefused(format, SkewRatioPlanner.RATIO_KEY, ratio);
       }
-      errorOf(format, SkewRatioPlanner.ENABLED_KEY, "yes");
-      errorOf(format, SkewRatioPlanner.TEXT_KEY, "1");
-      assertTrue(errorOf(format, TableInputFormatBase.NUM_MAPPERS_PER_REGION, "2")
-        .contains(SkewRatioPlanner.ENABLED_KEY));
-      assertTrue(errorOf(format, TableInputFormatBase.MAPREDUCE_INPUT_AUTOBALANCE, "true")
-        .contains(SkewRatioPlanner.ENABLED_KEY));
+      assertRefused(format, SkewRatioPlanner.ENABLED_KEY, "yes");
+      assertRefused(format, SkewRatioPlanner.TEXT_KEY, "1");
     }
+  }
+
+  @Test
+  public void testKeyLeftOverFromHBase1YieldsToStocksSettings() throws Exception {
+    String[][] settings = {{TableInputFormatBase.NUM_MAPPERS_PER_REGION, "2"},
+      {TableInputFormatBase.MAPREDUCE_INPUT_AUTOBALANCE, "true"},
+      {TableSnapshotInputFormatImpl.NUM_SPLITS_PER_REGION, "2"}};
+    for (Format format : EnumSet.of(Format.TABLE, Format.MULTI_TABLE, Format.MAPRED_TABLE)) {
+      for (String[] setting : settings) {
+        ScanJob job = job(format, 20, 20, 20, 20, 400, 80).set(setting[0], setting[1]);
+        List<Long> sizes;
+        try (Warnings warnings = new Warnings()) {
+          sizes = megabytesOf(job);
+          warnings.assertOne(SkewRatioPlanner.ENABLED_KEY);
+        }
+        assertEquals(megabytesOf(job.set(SkewRatioPlanner.ENABLED_KEY, false)), sizes);
+      }
+    }
+  }
+
+  @Test
+  public void testBlankSettingsOfStockAreUnset() throws Exception {
+    ScanJob job = job(Format.TABLE, 2, 2, 2, 2, 40, 8, 2, 2)
+      .set(TableInputFormatBase.NUM_MAPPERS_PER_REGION, " ")
+      .set(TableSnapshotInputFormatImpl.NUM_SPLITS_PER_REGION, "");
+    assertEquals(6, job.splits().size());
+    assertEquals(8, job.set(SkewRatioPlanner.ENABLED_KEY, false).splits().size());
   }
 }
