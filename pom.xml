@@ -137,7 +137,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <!-- HBase's test rules assume one JVM for each test class. -->
+            <!-- HBase's own tests assume one JVM for each class. -->
             <reuseForks>false</reuseForks>
             <argLine>-Xmx3g -XX:TieredStopAtLevel=1 ${cluster.jvm.args}</argLine>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
@@ -194,11 +194,13 @@
           <version>3.6.0</version>
           <configuration>
             <configLocation>${root.dir}/dev-support/lint/checkstyle.xml</configLocation>
+            <propertyExpansion>lint.dir=${root.dir}/dev-support/lint</propertyExpansion>
             <sourceDirectories>
               <directory>${project.build.sourceDirectory}</directory>
               <!-- From the root, these reach the projects that a plain build leaves out. -->
               <directory>${project.basedir}/dev-support/engines/src</directory>
               <directory>${project.basedir}/dev-support/example/src</directory>
+              <directory>${project.basedir}/dev-support/prefixes/src</directory>
               <directory>${project.basedir}/dev-support/spark/src</directory>
             </sourceDirectories>
             <testSourceDirectories>${project.build.testSourceDirectory}</testSourceDirectories>

@@ -7,25 +7,38 @@ usage() {
   cat <<'EOF'
 Usage: dev-support/series.sh VERB
 
-  apply [--base VERSION]    Makes .series/, a repository of stock's sources with one commit for
-                            each patch. Change upstream's files and the messages there.
-  apply [--no-tests] TREE   Commits the series to your own HBase checkout. A tree with uncommitted
-                            changes is refused. If a patch fails, the tree is left as it was.
-  export [NUMBER]           Copies hbase-mapreduce/src into the commits of .series/ and rewrites
-                            patches/. Files that are in no patch yet join patch NUMBER.
-  check [--base VERSION]    Fails unless patches/ is current, applies to every supported base, and
-                            compiles after each patch, on the default base or on VERSION.
+  apply [--parts PARTS] [--no-tests] TREE
+      Commits the series to your own HBase checkout. A tree with uncommitted changes is refused.
+      If a patch fails, the tree is left as it was.
+  jar --parts PARTS [--base VERSION]
+      Builds a drop-in jar from those parts of patches/, and prints its path.
+  apply [--base VERSION]
+      Makes .series/, a repository and Maven project of stock's sources with one commit for each
+      patch. Change upstream's files and the messages there.
+  export [NUMBER]
+      Squashes the fixup! commits of .series/, brings it in step with hbase-mapreduce/src, and
+      rewrites patches/. A change in src joins the last patch that touches its file. New files, and
+      changes to files that patch NUMBER touches, join that patch. NUMBER is the start of a patch's
+      name, such as 0203, or its position in the series, such as 10.
+  check [--base VERSION]
+      Fails unless patches/ is current, and both the series and parts 01,03 apply to every supported
+      base and compile after each patch, on the default base or on VERSION.
+
+PARTS is a list such as 01,03 or 01-04. Parts 02 and 03 need 01. A later part needs all before it.
 EOF
 }
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 readonly root
 readonly work=$root/.series
+readonly output=$root/target/series
 readonly src=hbase-mapreduce/src
 readonly supported_bases=(2.6.4 2.6.3 2.5.13-hadoop3)
+readonly default_base=${supported_bases[0]}
 unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
+patches=("$root"/patches/*.patch)
 
 die() {
   printf 'series.sh: %s\n' "$*" >&2
@@ -35,68 +48,161 @@ die() {
 # Runs git in a repository of ours. Personal settings would change the bytes of the patches.
 plain_git() {
   GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 XDG_CONFIG_HOME=/dev/null \
-    git -c user.name=series -c user.email=series@localhost -c gc.auto=0 -C "$@"
+    git -c user.name=series -c user.email=series@localhost -c gc.auto=0 -c maintenance.auto=false \
+    -c core.quotePath=false -C "$@"
 }
 
+# maven PROJECT ARGUMENT...
 maven() {
-  mvn --batch-mode --quiet --file "$root/hbase-mapreduce/pom.xml" "$@" >"$scratch/maven.log" 2>&1 ||
+  MAVEN_OPTS="-XX:TieredStopAtLevel=1 ${MAVEN_OPTS:-}" mvn --batch-mode --quiet \
+    --file "$1/hbase-mapreduce/pom.xml" "${@:2}" >"$scratch/maven.log" 2>&1 ||
     die "Maven failed: $(cat "$scratch/maven.log")"
 }
 
-# make_tree DIR BASE: the release's sources as the commit "stock", and the series on top.
+# select_parts PARTS: narrows $patches to those parts, and lists them in $parts, as in 01,02,03.
+select_parts() {
+  local item='0?[1-9](-0?[1-9])?' range wanted='' part needed
+  [[ $1 =~ ^$item(,$item)*$ ]] || die "'$1' is not a list of parts, such as 01,03 or 01-04"
+  for range in ${1//,/ }; do
+    ((10#${range%-*} <= 10#${range#*-})) || die "the range $range runs backwards"
+    wanted+=$(seq -s '' "${range%-*}" "${range#*-}")
+  done
+  parts='' patches=()
+  for part in {1..9}; do
+    [[ $wanted == *$part* ]] || continue
+    compgen -G "$root/patches/0$part*.patch" >/dev/null || die "the series has no part 0$part"
+    for ((needed = 1; needed < (part == 3 ? 2 : part); needed++)); do
+      [[ $wanted == *$needed* ]] || die "part 0$part needs part 0$needed"
+    done
+    parts+=${parts:+,}0$part
+    patches+=("$root/patches/0$part"*.patch)
+  done
+}
+
+# make_tree DIR BASE PATCH...: the release's sources as the commit "stock", and the patches on top.
+# That commit is kept, since Maven takes seconds to unpack it.
 make_tree() {
-  local dir=$1 base=$2 part classifier
-  for part in main:sources test:test-sources; do
-    classifier=${part#*:}
-    maven dependency:unpack -Dartifact="org.apache.hbase:hbase-mapreduce:$base:jar:$classifier" \
-      -DoutputDirectory="$dir/$src/${part%:*}/java" -Dmdep.unpack.excludes='META-INF/**' \
-      -DmarkersDirectory="$scratch/markers" -Dmdep.overWriteReleases=true
-  done
-  plain_git "$dir" init --quiet --initial-branch=series
-  plain_git "$dir" add --all
-  plain_git "$dir" commit --quiet --message="HBase $base"
-  plain_git "$dir" tag stock
-  plain_git "$dir" am --quiet "$root"/patches/*.patch || die "the series does not fit HBase $base"
-}
-
-# fold_own_files DIR [NUMBER]: rewrites the commits, so that each of our files is as in
-# hbase-mapreduce/src from the commit that adds it on. Prints the new head.
-fold_own_files() {
-  local dir=$1 new_files_patch=${2:-0} number=0 commit head path
-  local -x GIT_INDEX_FILE=$scratch/index
-  (cd "$root" && find "$src" -type f | sort) >"$scratch/own"
-  plain_git "$dir" log --format= --name-only --no-renames --diff-filter=A stock.. | sort -u |
-    comm -13 - "$scratch/own" >"$scratch/new"
-  : >"$scratch/owned"
-  head=$(plain_git "$dir" rev-parse stock)
-  for commit in $(plain_git "$dir" rev-list --reverse stock..); do
-    number=$((number + 1))
-    plain_git "$dir" read-tree "$commit"
-    plain_git "$dir" diff-tree -r --name-only --diff-filter=A stock "$commit" >>"$scratch/owned"
-    if ((number == new_files_patch)); then
-      cat "$scratch/new" >>"$scratch/owned"
-      : >"$scratch/new"
-    fi
-    sort -u "$scratch/owned" |
-      plain_git "$root" --git-dir="$dir/.git" --work-tree="$root" update-index --add --remove --stdin
-    head=$(
-      GIT_AUTHOR_NAME=$(plain_git "$dir" log -1 --format=%an "$commit") \
-      GIT_AUTHOR_EMAIL=$(plain_git "$dir" log -1 --format=%ae "$commit") \
-      GIT_AUTHOR_DATE=$(plain_git "$dir" log -1 --format=%aD "$commit") \
-        plain_git "$dir" commit-tree -p "$head" "$(plain_git "$dir" write-tree)" \
-        -m "$(plain_git "$dir" log -1 --format=%B "$commit")"
-    )
-  done
-  if read -r path <"$scratch/new"; then
-    die "$path is in no patch: run 'series.sh export NUMBER' with the number of its patch"
+  local dir=$1 base=$2 stock=$output/stock-$2.tar kind
+  if [[ ! -f $stock || $base == *SNAPSHOT ]]; then
+    for kind in main:sources test:test-sources; do
+      maven "$root" dependency:unpack -Dmdep.unpack.excludes='META-INF/**' \
+        -Dartifact="org.apache.hbase:hbase-mapreduce:$base:jar:${kind#*:}" \
+        -DoutputDirectory="$dir/$src/${kind%:*}/java" -DmarkersDirectory="$dir.markers"
+    done
+    plain_git "$dir" init --quiet --initial-branch=series
+    plain_git "$dir" add --all
+    plain_git "$dir" commit --quiet --message="HBase $base"
+    plain_git "$dir" tag stock
+    mkdir -p "$output"
+    tar -C "$dir" -cf "$stock.$$" .git
+    mv "$stock.$$" "$stock"
   fi
-  printf '%s\n' "$head"
+  mkdir -p "$dir"
+  tar -C "$dir" -xf "$stock"
+  plain_git "$dir" reset --quiet --hard
+  plain_git "$dir" am --quiet "${@:3}" || die "the series does not fit HBase $base"
 }
 
-# write_patches DIR HEAD OUTPUT
+# add_poms DIR BASE: makes a tree a Maven project. Upstream's parent poms are not published with its
+# sources, so the poms are ours. Git there ignores them, like all else outside src.
+add_poms() {
+  sed -e "s|<hbase.version>.*<|<hbase.version>$2<|" -e '/<module>dev-support/d' \
+    "$root/pom.xml" >"$1/pom.xml"
+  sed "s|with the scan series<|with ${parts:+parts $parts of }the scan series<|" \
+    "$root/hbase-mapreduce/pom.xml" >"$1/hbase-mapreduce/pom.xml"
+  ln -s ../dev-support "$1/dev-support"
+  mkdir -p "$1/.git/info"
+  printf '%s\n' '/*' '!/hbase-mapreduce' '/hbase-mapreduce/*' "!/$src" >"$1/.git/info/exclude"
+}
+
+# number_commits DIR: prints "NUMBER COMMIT" for each commit of the series, from its Part trailer.
+number_commits() {
+  local commit part subject last=00 position
+  plain_git "$1" log --reverse stock.. \
+    --format='%H|%(trailers:key=Part,valueonly,separator=%x2C)|%s' |
+    while IFS='|' read -r commit part subject; do
+      [[ $part == 0[1-9] ]] || die "'$subject' needs one trailer such as 'Part: 01'"
+      ((10#$part >= 10#$last)) || die "parts are out of order: '$subject' follows part $last"
+      [[ $part == "$last" ]] || position=0
+      last=$part position=$((position + 1))
+      printf '%s%02d %s\n' "$part" "$position" "$commit"
+    done
+}
+
+# write_patches DIR: writes the series to $scratch/patches.
 write_patches() {
-  plain_git "$1" format-patch --quiet --zero-commit --full-index --no-signature --no-stat \
-    --no-numbered --no-renames --output-directory="$3" "stock..$2"
+  local number commit
+  number_commits "$1" >"$scratch/numbers"
+  while read -r number commit; do
+    plain_git "$1" format-patch --quiet --zero-commit --full-index --no-signature --no-stat \
+      --no-numbered --no-renames --start-number="${number#0}" \
+      --output-directory="$scratch/patches" -1 "$commit"
+  done <"$scratch/numbers"
+}
+
+# diff_own_files DIR: compares our files at DIR's head with those in src, in git's raw format.
+diff_own_files() {
+  local -x GIT_INDEX_FILE=$scratch/index
+  plain_git "$1" read-tree HEAD
+  {
+    plain_git "$1" diff-tree -r --name-only --diff-filter=A stock HEAD -- "$src"
+    (cd "$root" && find "$src" -type f)
+  } | plain_git "$root" --git-dir="$1/.git" --work-tree="$root" update-index --add --remove --stdin
+  plain_git "$1" diff-index --cached HEAD
+}
+
+# blob_at COMMIT PATH: the file's hash in .series, or zeros if it is absent, as in git's raw format.
+blob_at() {
+  plain_git "$work" rev-parse --quiet --verify "$1:$2" || printf '%040d\n' 0
+}
+
+# plan_edits PATH MODE BLOB TARGET: prints "NUMBER MODE BLOB<tab>PATH" for each patch from which on
+# the file must change, so that it ends as BLOB. Mode 0 removes it.
+plan_edits() {
+  local path=$1 mode=$2 blob=$3 target=$4 versions number commit merged
+  versions=$(plain_git "$work" rev-list stock.. -- "$path" |
+    awk 'FILENAME == "-" { touches[$1]; next } $2 in touches' - "$scratch/numbers")
+  if [[ -z $versions ]]; then
+    [[ -n $target ]] ||
+      die "$path is in no patch: run 'series.sh export NUMBER' with the number of its patch"
+    versions=$target
+  elif ! grep -q "^$target " <<<"$versions"; then
+    target=$(tail -n 1 <<<"$versions" | cut -d ' ' -f 1)
+  fi
+  while read -r number commit; do
+    ((10#$number >= 10#$target)) || continue
+    merged=$blob
+    if [[ -n $commit && $mode != 000000 && $versions != *"$commit" ]]; then
+      {
+        plain_git "$work" cat-file blob "$commit:$path" >"$scratch/version" &&
+          plain_git "$work" cat-file blob "HEAD:$path" >"$scratch/before" &&
+          plain_git "$work" cat-file blob "$blob" >"$scratch/after" &&
+          plain_git "$scratch" merge-file version before after
+      } || die "the change to $path conflicts with its version in patch $number. Nothing was" \
+        "exported: name a later patch, or undo the change and make it in a rebase of $work"
+      merged=$(plain_git "$work" hash-object -w "$scratch/version")
+    fi
+    printf '%s %s %s\t%s\n' "$number" "$mode" "$merged" "$path"
+  done <<<"$versions"
+}
+
+# Makes the commits of .series anew with the planned edits, and prints the new head.
+rewrite_commits() {
+  local -x GIT_INDEX_FILE=$scratch/index
+  local number commit head tree last_tree
+  head=$(plain_git "$work" rev-parse 'stock^{commit}')
+  last_tree=$(plain_git "$work" rev-parse 'stock^{tree}')
+  while read -r number commit; do
+    plain_git "$work" read-tree "$commit"
+    awk -v number="$number" '$1 <= number { print substr($0, 6) }' "$scratch/edits" |
+      plain_git "$work" update-index --index-info
+    tree=$(plain_git "$work" write-tree)
+    [[ $tree != "$last_tree" ]] || die "patch $number would be empty: drop it in a rebase of $work"
+    last_tree=$tree
+    head=$(plain_git "$work" cat-file commit "$commit" | sed "1s/ .*/ $tree/; 2s/ .*/ $head/" |
+      plain_git "$work" hash-object -w -t commit --stdin)
+  done <"$scratch/numbers"
+  printf '%s\n' "$head"
 }
 
 patches_checksum() {
@@ -125,7 +231,8 @@ apply_to_work_repository() {
     [[ $(plain_git "$work" rev-parse HEAD) == "$(plain_git "$work" config series.head)" ]] ||
       die "$work has commits that were not exported: export them, or delete it"
   fi
-  make_tree "$scratch/tree" "$1"
+  make_tree "$scratch/tree" "$1" "${patches[@]}"
+  add_poms "$scratch/tree" "$1"
   rm -rf "$work"
   mv "$scratch/tree" "$work"
   mark_in_step
@@ -141,79 +248,154 @@ apply_to_users_tree() {
   fi
   require_clean "$tree"
   git -C "$tree" var GIT_COMMITTER_IDENT >/dev/null || die "git cannot commit in $tree"
-  if ! git -C "$tree" am --quiet "$@" "$root"/patches/*.patch >"$scratch/am.log" 2>&1; then
+  if ! git -C "$tree" am --quiet "$@" "${patches[@]}" >"$scratch/am.log" 2>&1; then
     git -C "$tree" am --abort
     grep -E '^(error|fatal|Patch failed)' "$scratch/am.log" >&2 || cat "$scratch/am.log" >&2
     die "the series does not fit $tree, which is unchanged"
   fi
-  echo "Applied the series to $tree"
+  echo "Applied ${parts:+parts $parts of }the series to $tree"
+}
+
+build_jar() {
+  local tree=$scratch/tree jar=$output/hbase-mapreduce-$1-parts-${parts//,/_}.jar
+  make_tree "$tree" "$1" "${patches[@]}"
+  add_poms "$tree" "$1"
+  mkdir "$tree/$src/main/java/META-INF"
+  cp "$root"/{LICENSE,NOTICE} "$tree/$src/main/java/META-INF"
+  maven "$tree" package -Dmaven.test.skip=true
+  mv "$tree"/hbase-mapreduce/target/*.jar "$jar"
+  printf '%s\n' "$jar"
+}
+
+squash_fixups() {
+  if ! GIT_SEQUENCE_EDITOR=: GIT_EDITOR=: plain_git "$work" rebase --quiet --interactive \
+    --autosquash stock >"$scratch/rebase.log" 2>&1; then
+    plain_git "$work" rebase --abort
+    grep CONFLICT "$scratch/rebase.log" >&2 || cat "$scratch/rebase.log" >&2
+    die "a fixup! commit does not fit its patch: run 'git rebase -i --autosquash stock' in $work"
+  fi
 }
 
 export_series() {
-  local head
-  [[ ${1:-1} =~ ^[1-9][0-9]*$ ]] || die "'$1' is not the number of a patch"
-  [[ -d $work/.git ]] || apply_to_work_repository "${supported_bases[0]}"
+  local target='' exported mode ours theirs path head
+  [[ -d $work/.git ]] || apply_to_work_repository "$default_base"
   require_clean "$work"
   [[ $(patches_checksum) == "$(plain_git "$work" config series.patches)" ]] ||
     die "patches/ has changed since $work was made: run 'series.sh apply' again"
-  head=$(fold_own_files "$work" "$@")
-  write_patches "$work" "$head" "$scratch/patches"
+  squash_fixups
+  number_commits "$work" >"$scratch/numbers"
+  if (($#)); then
+    target=$(awk -v n="$1" '$1 "" == n || NR "" == n { print $1 }' "$scratch/numbers")
+    [[ -n $target ]] || die "'$1' is not the number of a patch"
+  fi
+
+  # The last export tells which side changed a file.
+  exported=$(plain_git "$work" config series.head)
+  diff_own_files "$work" >"$scratch/differences"
+  touch "$scratch/edits" "$scratch/taken"
+  while read -r _ mode theirs ours _ path; do
+    ! plain_git "$work" cat-file -e "stock:$path" 2>/dev/null ||
+      die "$path is upstream's file: change it in $work"
+    case $(blob_at "$exported" "$path") in
+      "$theirs") plan_edits "$path" "$mode" "$ours" "$target" >>"$scratch/edits" ;;
+      "$ours") printf '%s\n' "$path" >>"$scratch/taken" ;;
+      *) die "$path was changed differently here and in $work: make the two equal, or undo one" ;;
+    esac
+  done <"$scratch/differences"
+  head=$(rewrite_commits)
+
+  # Hashes and line numbers in patches/ are the default base's, whichever base .series has.
+  plain_git "$work" format-patch --stdout --no-renames "stock..$head" >"$scratch/mailbox"
+  make_tree "$scratch/default" "$default_base" "$scratch/mailbox"
+  write_patches "$scratch/default"
+
+  # All that can be refused is behind us.
   plain_git "$work" reset --quiet --hard "$head"
+  while read -r path; do
+    rm -f "$root/$path"
+    [[ ! -e $work/$path ]] || plain_git "$work" checkout-index --prefix="$root/" -- "$path"
+    echo "Took $path from $work"
+  done <"$scratch/taken"
   rm "$root"/patches/*.patch
   mv "$scratch"/patches/*.patch "$root/patches"
   mark_in_step
   echo "Exported $(plain_git "$work" rev-list --count stock..) patches"
 }
 
-# compile_prefixes DIR BASE: after each patch, compiles the module and the series' tests.
-compile_prefixes() {
-  local dir=$1 commit subject
-  maven dependency:build-classpath -Dhbase.version="$2" -Dmdep.outputFile="$scratch/classpath"
-  for commit in $(plain_git "$dir" rev-list --reverse stock..); do
-    plain_git "$dir" checkout --quiet "$commit"
-    subject=$(plain_git "$dir" log -1 --format=%s)
-    {
-      plain_git "$dir" ls-files "$src/main/*.java"
-      plain_git "$dir" diff --name-only stock -- "$src/test/*.java"
-    } >"$scratch/sources"
-    rm -rf "$scratch/classes"
-    (cd "$dir" && javac -J-XX:TieredStopAtLevel=1 --release 8 -encoding UTF-8 -proc:none -nowarn \
-      -d "$scratch/classes" -classpath "$(<"$scratch/classpath")" -sourcepath "$src/test/java" \
-      "@$scratch/sources") >"$scratch/javac.log" 2>&1 ||
-      die "the series up to '$subject' does not compile: $(cat "$scratch/javac.log")"
-    echo "compiles on $2: $subject"
-  done
+# apply_both_ways BASE: applies the series, and part 03 straight after part 01. Lists the commits of
+# both in $scratch/steps.
+apply_both_ways() {
+  local tree=$scratch/$1 fork
+  make_tree "$tree" "$1" "${patches[@]}"
+  fork=series~$(grep -vc ^01 "$scratch/numbers")
+  plain_git "$tree" checkout --quiet --detach "$fork"
+  plain_git "$tree" am --quiet "$root"/patches/03*.patch ||
+    die "part 03 does not fit HBase $1 without part 02"
+  {
+    plain_git "$tree" log --reverse --format='%H %s' stock..series
+    plain_git "$tree" log --reverse --format='%H %s (without part 02)' "$fork.."
+  } >"$scratch/steps"
+  echo "applies to $1"
 }
 
 check_series() {
-  local base=$1 other head outside
-  make_tree "$scratch/$base" "$base"
-  outside=$(plain_git "$scratch/$base" log --format= --name-only stock.. -- . ":!$src")
-  [[ -z $outside ]] || die "the series changes files outside $src: $outside"
-  head=$(fold_own_files "$scratch/$base")
-  write_patches "$scratch/$base" "$head" "$scratch/patches"
-  diff --recursive --brief --exclude=README.md "$root/patches" "$scratch/patches" >&2 ||
-    die "patches/ is stale: run 'series.sh export'"
+  local base=$1 tree=$scratch/default other problems part
+  make_tree "$tree" "$default_base" "${patches[@]}"
+  problems=$(plain_git "$tree" log --format= --name-only stock.. -- . ":!$src")
+  [[ -z $problems ]] || die "the series changes files outside $src: $problems"
+  write_patches "$tree"
+  problems=$(diff_own_files "$tree" | cut -f 2)
+  problems+=$(diff --recursive --brief --exclude=README.md "$root/patches" "$scratch/patches" || :)
+  [[ -z $problems ]] || die "patches/ is stale: run 'series.sh export'"$'\n'"$problems"
   echo "patches/ is current"
+
   for other in "${supported_bases[@]}"; do
-    [[ $other == "$base" ]] || make_tree "$scratch/$other" "$other"
-    echo "applies to $other"
+    [[ $other == "$base" ]] || apply_both_ways "$other"
   done
-  compile_prefixes "$scratch/$base" "$base"
+  apply_both_ways "$base"
+  maven "$root" dependency:build-classpath -Dhbase.version="$base" \
+    -Dmdep.outputFile="$scratch/classpath"
+  mkdir "$scratch/classes"
+  cd "$scratch/$base"
+  "${JAVA_HOME:+$JAVA_HOME/bin/}java" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC \
+    "$root/dev-support/prefixes/src/dev/scanseries/CompilePrefixes.java" \
+    "$scratch"/{classpath,steps,classes} || die "the series does not compile on HBase $base"
+  for part in $(cut -c 1-2 "$scratch/numbers" | uniq); do
+    case $part in
+      01) echo 'part 01 applies and compiles' ;;
+      02) printf 'parts 01 and %s apply and compile\n' 02 03 ;;
+      *) echo "parts 01 to $part apply and compile" ;;
+    esac
+  done
 }
 
 # A function that fails inside $(...) must stop the script as well.
 shopt -s inherit_errexit 2>/dev/null || true
 
-case "$#:$*" in
-  '1:apply') apply_to_work_repository "${supported_bases[0]}" ;;
-  '3:apply --base '*) apply_to_work_repository "$3" ;;
-  '3:apply --no-tests '*) apply_to_users_tree "$3" --exclude='*/src/test/*' ;;
-  '2:apply '[!-]*) apply_to_users_tree "$2" ;;
-  '1:export' | '2:export '[!-]*) export_series "${@:2}" ;;
-  '1:check') check_series "${supported_bases[0]}" ;;
-  '3:check --base '*) check_series "$3" ;;
-  *--help | *:-h) usage ;;
+verb=${1:-} base='' parts='' no_tests='' operand=''
+shift || :
+while (($#)); do
+  case $1:${2:+value} in
+    --base:value) base=$2; shift ;;
+    --parts:value) select_parts "$2"; shift ;;
+    --no-tests:*) no_tests='--exclude=*/src/test/*' ;;
+    --help:* | -h:*) verb=--help ;;
+    [!-:]*) [[ -z $operand ]] || verb=''; operand=$1 ;;
+    *) verb='' ;;
+  esac
+  shift
+done
+
+case $verb${base:+ base}${parts:+ parts}${no_tests:+ no-tests}${operand:+ operand} in
+  apply | 'apply base') apply_to_work_repository "${base:-$default_base}" ;;
+  'apply operand' | 'apply parts operand') apply_to_users_tree "$operand" ;;
+  'apply no-tests operand' | 'apply parts no-tests operand')
+    apply_to_users_tree "$operand" "$no_tests"
+    ;;
+  'jar parts' | 'jar base parts') build_jar "${base:-$default_base}" ;;
+  export | 'export operand') export_series ${operand:+"$operand"} ;;
+  check | 'check base') check_series "${base:-$default_base}" ;;
+  --help* | -h*) usage ;;
   *)
     usage >&2
     exit 2

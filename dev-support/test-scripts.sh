@@ -6,7 +6,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 copy="$scratch/a copy"
-tree=$scratch/hbase
+tree="$scratch/an hbase"
 java=hbase-mapreduce/src/main/java/org/apache/hadoop/hbase/mapreduce
 export GIT_AUTHOR_NAME=test GIT_AUTHOR_EMAIL=test@localhost
 export GIT_COMMITTER_NAME=test GIT_COMMITTER_EMAIL=test@localhost
@@ -28,14 +28,20 @@ expect() {
 mkdir "$copy"
 git -C "$root" ls-files -z --cached --others --exclude-standard |
   tar -C "$root" --null --files-from=- -cf - | tar -C "$copy" -xf -
+# Stock's sources, if they were fetched before.
+mkdir -p "$copy/target/series"
+cp "$root"/target/series/stock-*.tar "$copy/target/series" 2>/dev/null || true
+work=$copy/.series
 series=$copy/dev-support/series.sh
 demo=$copy/dev-support/demo.sh
 
-expect 0 'with the series' "$series" apply
+expect 0 'with the series' "$series" apply --base 2.5.13-hadoop3
+expect 0 '<hbase.version>2.5.13-hadoop3<' cat "$work/pom.xml"
 expect 0 'Exported' "$series" export
 expect 0 'are identical' diff -rs "$root/patches" "$copy/patches"
+expect 0 'with the series' "$series" apply
 
-git clone --quiet "$copy/.series" "$tree"
+git clone --quiet "$work" "$tree"
 git -C "$tree" reset --quiet --hard stock
 touch "$tree/unsaved"
 expect 1 'uncommitted changes' "$series" apply "$tree"
@@ -49,6 +55,16 @@ expect 0 'working tree clean' env LC_ALL=C git -C "$tree" status
 git -C "$tree" reset --quiet --hard stock
 expect 0 'Applied' "$series" apply "$tree"
 expect 0 RowKeyProgress.java ls "$tree/$java"
+git -C "$tree" reset --quiet --hard stock
+expect 0 'Applied parts 01,02 ' "$series" apply --parts 1-2 --no-tests "$tree"
+expect 0 RowKeyProgress.java ls "$tree/$java"
+expect 0 '^$' echo "$(git -C "$tree" diff --shortstat stock -- '*/src/test/*')"
+expect 1 'part 03 needs part 01' "$series" apply --parts 03 "$tree"
+expect 1 'part 04 needs part 02' "$series" jar --parts 01,03-04
+expect 1 'no part 09' "$series" jar --parts 01,09
+expect 1 'runs backwards' "$series" jar --parts 3-1
+expect 1 'not a list of parts' "$series" jar --parts fixes
+expect 2 Usage "$series" apply --parts 01
 
 printf 'b\r\n\r\na\r\nb\r\n\033[2J\r\n' >"$scratch/keys"
 expect 0 'counted 3 rows of 3' "$demo" --keys "$scratch/keys"
@@ -56,16 +72,142 @@ expect 0 'ours: RowCounter counted 4,000 rows of 4,000' "$demo" --skewed --rows 
 expect 2 'no design .nope' "$demo" --design nope
 expect 2 'progress.class=no.Such' "$demo" -D hbase.mapreduce.rowkey.progress.class=no.Such
 
-echo "// changed" >>"$copy/$java/RowKeyProgress.java"
-expect 1 'patches/ is stale' "$series" check
-touch "$copy/$java/New.java"
-expect 1 'New.java is in no patch' "$series" export
-echo "class New { RowKeyProgress fromALaterPatch; }" >"$copy/$java/New.java"
-expect 0 'Exported' "$series" export 1
-expect 1 'does not compile' "$series" check
-
-sed -i.old 's/^-    Scan scan = null;/-    Scan other = null;/' "$copy"/patches/0002-*.patch
+hook=$(grep -l '^-    Scan scan = null;' "$copy"/patches/01*.patch | head -n 1)
+cp "$hook" "$scratch/hook"
+sed 's/^-    Scan scan = null;/-    Scan other = null;/' "$scratch/hook" >"$hook"
 expect 1 'patch failed: .*/TableInputFormat.java:[0-9]+' \
   mvn --batch-mode --quiet --file "$copy/hbase-mapreduce" generate-sources
+expect 1 'patches/ has changed' "$series" export
+cp "$scratch/hook" "$hook"
+
+# From here on, a small series of its own keeps the tests quick.
+ours=$copy/$java
+theirs=$work/$java
+
+# class DIR NAME LINE...
+class() {
+  printf '%s\n' 'package org.apache.hadoop.hbase.mapreduce;' "public class $2 {" "${@:3}" '}' \
+    >"$1/$2.java"
+}
+
+# commit SUBJECT [PART]
+commit() {
+  git -C "$work" add --all
+  git -C "$work" commit --quiet --message="$1" --message="Forwarded: no${2:+$'\n'Part: $2}"
+}
+
+# edit FILE SCRIPT
+edit() {
+  sed "$2" "$1" >"$scratch/edited"
+  cp "$scratch/edited" "$1"
+}
+
+# in_patch NUMBER PATTERN: that patch, and no other, has such a line.
+in_patch() {
+  expect 0 "^$1\$" echo "$(cd "$copy/patches" && grep -lE -- "$2" ./*.patch | cut -c 3-6 | xargs)"
+}
+
+git -C "$work" reset --quiet --hard stock
+class "$theirs" Grows 'int first;' '' '' '' 'int last;'
+commit one 01
+class "$theirs" Base 'int inherited;'
+class "$theirs" Middle 'static Base base;'
+class "$theirs" User 'int get() { return Middle.base.inherited; }'
+commit two 01
+class "$theirs" Progress
+commit three 02
+class "$theirs" Skew
+commit four 03
+class "$theirs" Grows 'int first;' '' '' '' 'int last;' 'int later;'
+class "$theirs" Scanning
+commit five
+expect 1 "'five' needs one trailer" "$series" export
+git -C "$work" reset --quiet --soft HEAD^
+commit five 02
+expect 1 'out of order' "$series" export
+git -C "$work" reset --quiet --soft HEAD^
+commit five 04
+expect 0 'Exported 5 patches' "$series" export
+expect 0 '^0101-one.patch 0102-two.patch 0201-three.patch 0301-four.patch 0401-five.patch' \
+  echo "$(cd "$copy/patches" && echo *.patch)"
+expect 0 '^Base.java Grows.java Middle.java Progress.java Scanning.java Skew.java User.java$' \
+  echo "$(cd "$ours" && echo *.java)"
+expect 0 'parts 01 to 04 apply and compile' "$series" check
+
+git -C "$tree" reset --quiet --hard stock
+expect 0 'Applied' "$series" apply --parts 01,03 "$tree"
+expect 0 '^four two one$' echo "$(git -C "$tree" log --format=%s stock.. | xargs)"
+expect 0 'parts-01_03.jar$' "$series" jar --parts 01,03
+jar tf "$(tail -n 1 "$scratch/output")" >"$scratch/entries"
+for entry in Skew.class Driver.class RowCounter_Counters.properties NOTICE; do
+  expect 0 "/$entry" cat "$scratch/entries"
+done
+expect 1 '^0$' grep -c /Progress.class "$scratch/entries"
+
+# A growing file.
+edit "$ours/Grows.java" 's/int last;/int last, folded;/'
+expect 1 'patches/ is stale' "$series" check
+expect 1 'Grows.java conflicts with its version in patch 0101' "$series" export 0101
+expect 0 'Exported' "$series" export
+in_patch 0401 folded
+edit "$ours/Grows.java" 's/int first;/int first, carried;/'
+expect 0 'Exported' "$series" export 0101
+in_patch 0101 '^\+.*carried'
+expect 0 carried cat "$theirs/Grows.java"
+
+# New and deleted files.
+class "$ours" New
+expect 1 'New.java is in no patch' "$series" export
+expect 1 'not the number of a patch' "$series" export 0103
+expect 0 'Exported' "$series" export 3
+in_patch 0201 'class New'
+rm "$ours/New.java" "$ours/Skew.java"
+expect 1 'patch 0301 would be empty' "$series" export
+cp "$theirs/Skew.java" "$ours"
+expect 0 'Exported' "$series" export
+in_patch '' 'class New'
+rm "$ours/Grows.java"
+class "$ours" Stays
+expect 0 'Exported' "$series" export 0401
+in_patch 0401 '^deleted file'
+touch "$ours/Import.java"
+expect 1 "upstream's file" "$series" export 1
+rm "$ours/Import.java"
+
+# The edit loop.
+edit "$theirs/Driver.java" 's/^public class Driver {/& static int hook = 7;/'
+class "${theirs/src\/main/src/test}" TestHook \
+  '@org.junit.Test public void test() { org.junit.Assert.assertEquals(7, Driver.hook); }'
+expect 0 'Tests run: 1, Failures: 0' env MAVEN_OPTS=-XX:TieredStopAtLevel=1 \
+  mvn --batch-mode --file "$work/hbase-mapreduce" test -Dtest=TestHook
+class "$theirs" Skew 'int fromSeries;'
+commit 'fixup! four'
+class "$ours" Skew 'int fromSrc;'
+expect 1 'Skew.java was changed differently' "$series" export
+expect 0 '^2$' grep -c from <(cat "$ours/Skew.java" "$theirs/Skew.java")
+class "$ours" Skew
+expect 0 'Exported 5 patches' "$series" export
+in_patch 0301 'hook = 7'
+expect 0 fromSeries cat "$ours/Skew.java"
+class "$theirs" Skew 'int tooEarly;'
+commit 'fixup! one'
+expect 1 'fixup! commit does not fit' "$series" export
+expect 0 '^fixup! one$' git -C "$work" log -1 --format=%s
+git -C "$work" reset --quiet --hard HEAD^
+
+# What check must find: part 03 uses part 02, and a patch breaks a file that never names its class.
+class "$ours" Skew 'Progress progress;'
+expect 0 'Exported' "$series" export
+expect 1 'does not compile: four .without part 02' "$series" check
+class "$theirs" Base
+commit six 04
+expect 0 'Exported' "$series" export
+expect 1 'does not compile: six' "$series" check
+class "$ours" Progress 'int added;'
+expect 0 'Exported' "$series" export
+class "$theirs" Progress
+commit 'fixup! four'
+expect 0 'Exported' "$series" export
+expect 1 'part 03 does not fit .* without part 02' "$series" check
 
 echo "scripts: $passed passed, 0 failed"

@@ -10,15 +10,9 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 tree=$scratch/.series
 
-# The poms are ours, since upstream's parent poms are not published with its sources.
-copy_build() {
-  (cd "$root" && git ls-files -z pom.xml hbase-mapreduce/pom.xml dev-support patches |
-    tar --null --files-from=- -cf -) | tar -C "$1" -xf -
-}
-
-copy_build "$scratch"
+git -C "$root" ls-files -z pom.xml hbase-mapreduce/pom.xml dev-support patches |
+  tar -C "$root" --null --files-from=- -cf - | tar -C "$scratch" -xf -
 "$scratch/dev-support/series.sh" apply --base "$base"
 tests=$(git -C "$tree" diff --name-only --diff-filter=A stock -- '*/Test*.java' |
   sed 's|.*/java/||' | paste -sd,)
-copy_build "$tree"
-mvn --batch-mode --file "$tree/hbase-mapreduce" test -Dhbase.version="$base" -Dtest="$tests" "$@"
+mvn --batch-mode --file "$tree/hbase-mapreduce" test -Dtest="$tests" "$@"

@@ -55,6 +55,21 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <!-- The series' test classes share a JVM, and those with default settings a cluster. -->
+            <id>default-test</id>
+            <configuration>
+              <reuseForks>true</reuseForks>
+              <systemPropertyVariables>
+                <test.cluster.shared>true</test.cluster.shared>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
           <!-- The base may have changed since the last build. -->
@@ -112,7 +127,7 @@
               <notimestamp>true</notimestamp>
               <detectJavaApiLink>false</detectJavaApiLink>
               <detectOfflineLinks>false</detectOfflineLinks>
-              <excludePackageNames>*.keyspace:*.scan:*.split</excludePackageNames>
+              <excludePackageNames>*.estimate:*.estimate.*:*.keyspace:*.scan:*.settings:*.split</excludePackageNames>
               <bottom>An independent fork. Not a release of Apache HBase.</bottom>
             </configuration>
           </execution>

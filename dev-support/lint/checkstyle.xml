@@ -21,6 +21,10 @@
       <property name="illegalClasses"
         value="org.apache.hbase.thirdparty.com.google.common.annotations.VisibleForTesting"/>
     </module>
+    <module name="ImportControl">
+      <property name="file" value="${lint.dir}/import-control.xml"/>
+      <property name="path" value="[/\\]hbase-mapreduce[/\\]src[/\\]main[/\\].*[/\\]mapreduce[/\\]"/>
+    </module>
     <module name="NeedBraces"/>
     <module name="EmptyCatchBlock"/>
     <module name="EmptyStatement"/>

@@ -42,13 +42,11 @@ import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.mapreduce.HexPrefixRowKeyProgress;
 import org.apache.hadoop.hbase.mapreduce.RowKeyProgress;
-import org.apache.hadoop.hbase.mapreduce.keyspace.DistributionSource;
-import org.apache.hadoop.hbase.mapreduce.scan.ReadAheadScanner;
-import org.apache.hadoop.hbase.mapreduce.scan.ScanMonitor;
 import org.apache.hadoop.hbase.mapreduce.scan.SplitScanner;
 import org.apache.hadoop.hbase.mapreduce.scan.TaskHandle;
-import org.apache.hadoop.hbase.mapreduce.split.EqualWorkPlanner;
-import org.apache.hadoop.hbase.mapreduce.split.SkewRatioPlanner;
+import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
+import org.apache.hadoop.hbase.mapreduce.settings.ProbeSettings;
+import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.mapred.Reporter;
 import org.apache.hadoop.mapreduce.TaskAttemptID;
@@ -71,21 +69,21 @@ public class TestSettingsTable {
 
   private static final Map<String, Effect> EFFECTS = ImmutableMap.<String, Effect>builder()
     .put(RowKeyProgress.PROGRESS_CLASS_KEY,
-      conf -> field(reader(conf), "progress", "estimator").getClass())
+      conf -> new ReadSettings(conf).newEstimator().getClass())
     .put(HexPrefixRowKeyProgress.PREFIX_LENGTH_KEY,
       conf -> field(ReflectionUtils.newInstance(HexPrefixRowKeyProgress.class, conf),
         "prefixLength"))
-    .put(SkewRatioPlanner.ENABLED_KEY, conf -> SkewRatioPlanner.ifEnabled(conf).isPresent())
-    .put(SkewRatioPlanner.RATIO_KEY, conf -> field(skewRatio(conf), "ratio"))
-    .put(SkewRatioPlanner.TEXT_KEY, conf -> field(skewRatio(conf), "midKey"))
-    .put(EqualWorkPlanner.ENABLED_KEY, conf -> EqualWorkPlanner.ifEnabled(conf).isPresent())
-    .put(EqualWorkPlanner.TARGET_SIZE_KEY, conf -> field(equalWork(conf), "targetSize"))
-    .put(EqualWorkPlanner.COUNT_KEY, conf -> field(equalWork(conf), "count"))
-    .put(DistributionSource.SOURCE_KEY, conf -> field(DistributionSource.of(conf), "choice"))
-    .put(DistributionSource.PROBES_KEY, conf -> DistributionSource.of(conf).probes())
-    .put(ScanMonitor.STATUS_KEY, conf -> field(reader(conf), "monitor", "status") != null)
-    .put(ScanMonitor.INTERVAL_KEY, conf -> field(reader(conf), "monitor", "interval"))
-    .put(ReadAheadScanner.ENABLED_KEY, ReadAheadScanner::isEnabled).build();
+    .put(PlanSettings.SKEW_RULE_KEY, conf -> new PlanSettings(conf).plannerKey())
+    .put(PlanSettings.RATIO_KEY, conf -> new PlanSettings(conf).skewRatio())
+    .put(PlanSettings.TEXT_KEY, conf -> new PlanSettings(conf).hasTextKeys())
+    .put(PlanSettings.EQUAL_WORK_KEY, conf -> new PlanSettings(conf).plannerKey())
+    .put(PlanSettings.TARGET_SIZE_KEY, conf -> new PlanSettings(conf).targetSize())
+    .put(PlanSettings.COUNT_KEY, conf -> new PlanSettings(conf).count())
+    .put(ProbeSettings.SOURCE_KEY, conf -> new ProbeSettings(conf).source)
+    .put(ProbeSettings.PROBES_KEY, conf -> new ProbeSettings(conf).probes)
+    .put(ReadSettings.STATUS_KEY, conf -> field(reader(conf), "monitor", "status") != null)
+    .put(ReadSettings.INTERVAL_KEY, conf -> new ReadSettings(conf).interval)
+    .put(ReadSettings.READ_AHEAD_KEY, conf -> new ReadSettings(conf).readAhead).build();
 
   /** The documented default of each key. */
   private static final Map<String, String> DEFAULTS = new TreeMap<>();
@@ -126,16 +124,6 @@ public class TestSettingsTable {
     return reader;
   }
 
-  private static Object skewRatio(Configuration conf) {
-    conf.setBoolean(SkewRatioPlanner.ENABLED_KEY, true);
-    return SkewRatioPlanner.ifEnabled(conf).get();
-  }
-
-  private static Object equalWork(Configuration conf) {
-    conf.setBoolean(EqualWorkPlanner.ENABLED_KEY, true);
-    return EqualWorkPlanner.ifEnabled(conf).get();
-  }
-
   private static Object effectOf(String key, String value) throws Exception {
     Configuration conf = new Configuration(false);
     conf.set(key, value);
@@ -153,7 +141,6 @@ public class TestSettingsTable {
         }
       }
     }
-    keys.remove(EqualWorkPlanner.SOURCES_USED_KEY);
     assertEquals(keys, DEFAULTS.keySet());
     assertEquals(keys, EFFECTS.keySet());
   }
@@ -171,9 +158,9 @@ public class TestSettingsTable {
   @Test
   public void testMapredHasItsOwnDefaultForTheStatus() throws Exception {
     String documented =
-      StringUtils.substringBetween(DEFAULTS.get(ScanMonitor.STATUS_KEY), "but `", "` in `mapred`");
+      StringUtils.substringBetween(DEFAULTS.get(ReadSettings.STATUS_KEY), "but `", "` in `mapred`");
     assertNotNull(documented);
-    assertEquals(effectOf(ScanMonitor.STATUS_KEY, documented),
+    assertEquals(effectOf(ReadSettings.STATUS_KEY, documented),
       field(reader(new Configuration(false), TaskHandle.of(Reporter.NULL)), "monitor",
         "status") != null);
   }

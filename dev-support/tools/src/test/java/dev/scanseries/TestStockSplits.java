@@ -43,10 +43,9 @@ import org.apache.hadoop.hbase.mapreduce.SharedCluster;
 import org.apache.hadoop.hbase.mapreduce.SplitReader;
 import org.apache.hadoop.hbase.mapreduce.TableInputFormatBase;
 import org.apache.hadoop.hbase.mapreduce.TableSplit;
-import org.apache.hadoop.hbase.mapreduce.keyspace.DistributionSource;
-import org.apache.hadoop.hbase.mapreduce.scan.ReadAheadScanner;
-import org.apache.hadoop.hbase.mapreduce.scan.ScanMonitor;
-import org.apache.hadoop.hbase.mapreduce.split.EqualWorkPlanner;
+import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
+import org.apache.hadoop.hbase.mapreduce.settings.ProbeSettings;
+import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.hbase.util.Writables;
 import org.apache.hadoop.io.Writable;
@@ -135,7 +134,7 @@ public class TestStockSplits {
   public void testStockReadsEqualWorkSplits() throws Exception {
     for (Format format : Format.values()) {
       ScanJob job = new ScanJob(CLUSTER, format, table, new Scan())
-        .set(EqualWorkPlanner.ENABLED_KEY, true).set(EqualWorkPlanner.COUNT_KEY, 5);
+        .set(PlanSettings.EQUAL_WORK_KEY, true).set(PlanSettings.COUNT_KEY, 5);
       assertEquals(Keys.text(Keys.numbered("r%03d", 100)),
         rowsOfForeignSplits(Jar.OURS, Jar.STOCK, job, new Scan()));
     }
@@ -194,10 +193,9 @@ public class TestStockSplits {
         List<Map<String, Long>> totals = new ArrayList<>();
         for (Jar jar : Jar.values()) {
           ScanJob job =
-            jar.runs(new ScanJob(CLUSTER, format, table, scan)).set(ScanMonitor.INTERVAL_KEY, 1)
+            jar.runs(new ScanJob(CLUSTER, format, table, scan)).set(ReadSettings.INTERVAL_KEY, 1)
               .set(RowKeyProgress.PROGRESS_CLASS_KEY, SampledRowKeyProgress.class.getName())
-              .set(DistributionSource.SOURCE_KEY, "probe")
-              .set(ReadAheadScanner.ENABLED_KEY, readAhead);
+              .set(ProbeSettings.SOURCE_KEY, "probe").set(ReadSettings.READ_AHEAD_KEY, readAhead);
           job.read();
           totals.add(Maps.toMap(Arrays.asList("ROWS_SCANNED", "ROWS_FILTERED", "BYTES_IN_RESULTS",
             "RPC_CALLS", "REGIONS_SCANNED", "NUM_SCANNER_RESTARTS"), job.reporter()::hbaseCounter));

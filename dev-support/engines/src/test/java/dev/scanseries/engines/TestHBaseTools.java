@@ -45,11 +45,10 @@ import org.apache.hadoop.hbase.mapreduce.ScanJob;
 import org.apache.hadoop.hbase.mapreduce.SharedCluster;
 import org.apache.hadoop.hbase.mapreduce.SyncTable;
 import org.apache.hadoop.hbase.mapreduce.TableInputFormat;
-import org.apache.hadoop.hbase.mapreduce.keyspace.DistributionSource;
 import org.apache.hadoop.hbase.mapreduce.replication.VerifyReplication;
-import org.apache.hadoop.hbase.mapreduce.scan.ReadAheadScanner;
-import org.apache.hadoop.hbase.mapreduce.split.EqualWorkPlanner;
-import org.apache.hadoop.hbase.mapreduce.split.SkewRatioPlanner;
+import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
+import org.apache.hadoop.hbase.mapreduce.settings.ProbeSettings;
+import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.hbase.zookeeper.ZKConfig;
 import org.apache.hadoop.mapred.JobConf;
@@ -85,10 +84,10 @@ public class TestHBaseTools {
 
   @Parameterized.Parameters(name = "{0}")
   public static List<String> planners() {
-    String equalWork = EqualWorkPlanner.ENABLED_KEY + "=true " + EqualWorkPlanner.COUNT_KEY + "=5 ";
-    return Arrays.asList(SkewRatioPlanner.ENABLED_KEY + "=true", equalWork,
-      equalWork + DistributionSource.SOURCE_KEY + "=probe " + ReadAheadScanner.ENABLED_KEY
-        + "=true " + TableInputFormat.SCAN_BATCHSIZE + "=2");
+    String equalWork = PlanSettings.EQUAL_WORK_KEY + "=true " + PlanSettings.COUNT_KEY + "=5 ";
+    return Arrays.asList(PlanSettings.SKEW_RULE_KEY + "=true", equalWork,
+      equalWork + ProbeSettings.SOURCE_KEY + "=probe " + ReadSettings.READ_AHEAD_KEY + "=true "
+        + TableInputFormat.SCAN_BATCHSIZE + "=2");
   }
 
   @BeforeClass

@@ -32,9 +32,8 @@ import org.apache.hadoop.hbase.mapreduce.RowKeyProgress;
 import org.apache.hadoop.hbase.mapreduce.SharedCluster;
 import org.apache.hadoop.hbase.mapreduce.TableInputFormat;
 import org.apache.hadoop.hbase.mapreduce.TaskReporter;
-import org.apache.hadoop.hbase.mapreduce.scan.ReadAheadScanner;
-import org.apache.hadoop.hbase.mapreduce.split.EqualWorkPlanner;
-import org.apache.hadoop.hbase.mapreduce.split.SkewRatioPlanner;
+import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
+import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
 import org.apache.hadoop.hive.hbase.HiveHBaseTableInputFormat;
 import org.apache.hadoop.hive.hbase.ResultWritable;
 import org.apache.hadoop.io.WritableUtils;
@@ -107,17 +106,17 @@ public class TestOnHive {
 
   @Test
   public void testSkewRatio() throws IOException {
-    conf.setBoolean(SkewRatioPlanner.ENABLED_KEY, true);
+    conf.setBoolean(PlanSettings.SKEW_RULE_KEY, true);
     readAllRows();
     assertTrue(counts.toString(), counts.size() < 6 && Collections.max(counts) < 5000);
   }
 
   @Test
   public void testEqualWorkProgressAndReadAhead() throws IOException {
-    conf.setBoolean(EqualWorkPlanner.ENABLED_KEY, true);
-    conf.setInt(EqualWorkPlanner.COUNT_KEY, 8);
+    conf.setBoolean(PlanSettings.EQUAL_WORK_KEY, true);
+    conf.setInt(PlanSettings.COUNT_KEY, 8);
     conf.set(RowKeyProgress.PROGRESS_CLASS_KEY, "SampledRowKeyProgress");
-    conf.setBoolean(ReadAheadScanner.ENABLED_KEY, true);
+    conf.setBoolean(ReadSettings.READ_AHEAD_KEY, true);
     readAllRows();
     counts.forEach(count -> assertEquals(counts.toString(), 1000, count, 50));
     assertEquals(0, worstProgress, 0.03);

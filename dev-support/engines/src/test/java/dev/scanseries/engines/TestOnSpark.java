@@ -29,8 +29,8 @@ import org.apache.hadoop.hbase.mapreduce.RowKeyProgress;
 import org.apache.hadoop.hbase.mapreduce.ScanJob;
 import org.apache.hadoop.hbase.mapreduce.SharedCluster;
 import org.apache.hadoop.hbase.mapreduce.TableInputFormat;
-import org.apache.hadoop.hbase.mapreduce.scan.ReadAheadScanner;
-import org.apache.hadoop.hbase.mapreduce.split.EqualWorkPlanner;
+import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
+import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
 import org.junit.BeforeClass;
 import org.junit.ClassRule;
 import org.junit.Test;
@@ -81,10 +81,9 @@ public class TestOnSpark {
 
   @Test
   public void testEqualWorkWithReadAhead() throws Exception {
-    String output =
-      run(job().set(EqualWorkPlanner.ENABLED_KEY, true).set(EqualWorkPlanner.COUNT_KEY, 10)
-        .set(ReadAheadScanner.ENABLED_KEY, true).set(TableInputFormat.SCAN_CACHEDROWS, 100)
-        .set(RowKeyProgress.PROGRESS_CLASS_KEY, "SampledRowKeyProgress"));
+    String output = run(job().set(PlanSettings.EQUAL_WORK_KEY, true).set(PlanSettings.COUNT_KEY, 10)
+      .set(ReadSettings.READ_AHEAD_KEY, true).set(TableInputFormat.SCAN_CACHEDROWS, 100)
+      .set(RowKeyProgress.PROGRESS_CLASS_KEY, "SampledRowKeyProgress"));
     for (String input : INPUTS) {
       IntSummaryStatistics rows = partitions(output, input);
       assertEquals(input, ROWS.size(), rows.getSum());

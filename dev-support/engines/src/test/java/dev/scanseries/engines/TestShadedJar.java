@@ -31,8 +31,8 @@ import org.apache.hadoop.hbase.mapreduce.KeyDesign;
 import org.apache.hadoop.hbase.mapreduce.Keys;
 import org.apache.hadoop.hbase.mapreduce.RowKeyProgress;
 import org.apache.hadoop.hbase.mapreduce.SharedCluster;
-import org.apache.hadoop.hbase.mapreduce.TablePlan;
-import org.apache.hadoop.hbase.mapreduce.split.EqualWorkPlanner;
+import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
+import org.apache.hadoop.hbase.mapreduce.split.Planner;
 import org.apache.hadoop.hbase.util.VersionInfo;
 import org.apache.hadoop.mapred.JobConf;
 import org.junit.Assume;
@@ -47,8 +47,8 @@ public class TestShadedJar {
   @ClassRule
   public static final SharedCluster CLUSTER = new SharedCluster();
 
-  private static final Path JAR = ChildJvm.ROOT.resolve(
-    "dev-support/shaded/target/hbase-shaded-mapreduce-" + TablePlan.SERIES_VERSION + ".jar");
+  private static final Path JAR = ChildJvm.ROOT
+    .resolve("dev-support/shaded/target/hbase-shaded-mapreduce-" + Planner.SERIES_VERSION + ".jar");
 
   @BeforeClass
   public static void needsTheDefaultBase() {
@@ -68,8 +68,8 @@ public class TestShadedJar {
       Arrays.asList("rootLogger.level=info", "rootLogger.appenderRef.out.ref=out",
         "appender.out.type=Console", "appender.out.name=out"));
     JobConf conf = LocalJobs.conf(CLUSTER, Jar.OURS);
-    conf.setBoolean(EqualWorkPlanner.ENABLED_KEY, true);
-    conf.setInt(EqualWorkPlanner.COUNT_KEY, 4);
+    conf.setBoolean(PlanSettings.EQUAL_WORK_KEY, true);
+    conf.setInt(PlanSettings.COUNT_KEY, 4);
     conf.set(RowKeyProgress.PROGRESS_CLASS_KEY, "SampledRowKeyProgress");
 
     String output = ChildJvm.run(classPath, conf, "-Dlog4j2.configurationFile=" + logging,
@@ -77,9 +77,8 @@ public class TestShadedJar {
       ChildJvm.write(conf).toString(), table.getNameAsString());
 
     assertTrue(output, output.contains("ROWS=5000") && output.contains("number of splits:4"));
-    assertEquals(output, 1,
-      StringUtils.countMatches(output, "Scan series " + TablePlan.SERIES_VERSION
-        + " on HBase 2.6.4 plans splits by " + EqualWorkPlanner.ENABLED_KEY));
+    assertEquals(output, 1, StringUtils.countMatches(output, "Scan series " + Planner.SERIES_VERSION
+      + " on HBase 2.6.4 plans splits by " + PlanSettings.EQUAL_WORK_KEY));
     assertFalse(output, output.contains("cannot be read") || output.contains("less exact"));
     // They cannot start in a class loader below Hadoop's, as with spark-submit --jars.
     assertFalse("HBase's metrics were started: " + output, output.contains("MetricRegistries"));

@@ -33,8 +33,8 @@ import org.apache.hadoop.hbase.mapreduce.RowKeyProgress;
 import org.apache.hadoop.hbase.mapreduce.SharedCluster;
 import org.apache.hadoop.hbase.mapreduce.TableInputFormat;
 import org.apache.hadoop.hbase.mapreduce.TableMapper;
-import org.apache.hadoop.hbase.mapreduce.scan.ScanMonitor;
-import org.apache.hadoop.hbase.mapreduce.split.EqualWorkPlanner;
+import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
+import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.io.NullWritable;
 import org.apache.hadoop.mapred.JobConf;
@@ -113,7 +113,7 @@ final class Yarn extends ExternalResource {
     conf.setInt(MRJobConfig.MAP_MEMORY_MB, 1024);
     conf.setInt("mapreduce.task.progress-report.interval", 500);
     conf.setBoolean(MRJobConfig.MAP_SPECULATIVE, false);
-    conf.setInt(ScanMonitor.INTERVAL_KEY, 500);
+    conf.setInt(ReadSettings.INTERVAL_KEY, 500);
     conf.setDouble(DELAY_KEY, millisPerRow);
     conf.set(TableInputFormat.INPUT_TABLE, table.getNameAsString());
     if (jar == Jar.STOCK) {
@@ -122,8 +122,8 @@ final class Yarn extends ExternalResource {
       conf.set("tmpjars", Jar.stockFile().toURI().toString());
       conf.setBoolean(MRJobConfig.MAPREDUCE_JOB_USER_CLASSPATH_FIRST, true);
     } else {
-      conf.setBoolean(EqualWorkPlanner.ENABLED_KEY, true);
-      conf.setInt(EqualWorkPlanner.COUNT_KEY, 4);
+      conf.setBoolean(PlanSettings.EQUAL_WORK_KEY, true);
+      conf.setInt(PlanSettings.COUNT_KEY, 4);
       conf.set(RowKeyProgress.PROGRESS_CLASS_KEY, "SampledRowKeyProgress");
     }
     conf.set(MRJobConfig.INPUT_FORMAT_CLASS_ATTR, TableInputFormat.class.getName());

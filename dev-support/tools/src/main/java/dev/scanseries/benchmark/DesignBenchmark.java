@@ -45,8 +45,8 @@ import org.apache.hadoop.hbase.mapreduce.SharedCluster;
 import org.apache.hadoop.hbase.mapreduce.SplitReader;
 import org.apache.hadoop.hbase.mapreduce.TableSplit;
 import org.apache.hadoop.hbase.mapreduce.TestReaderProgress;
-import org.apache.hadoop.hbase.mapreduce.keyspace.DistributionSource;
-import org.apache.hadoop.hbase.mapreduce.split.EqualWorkPlanner;
+import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
+import org.apache.hadoop.hbase.mapreduce.settings.ProbeSettings;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.hbase.util.Writables;
 
@@ -126,8 +126,8 @@ public final class DesignBenchmark {
     Object[] cells = {name, 0, 0, 0, 0, 0, 0};
     int column = 1;
     for (String source : Arrays.asList("probe", "auto")) {
-      UnaryOperator<ScanJob> blind = job -> job.set(DistributionSource.SOURCE_KEY, source)
-        .set(HConstants.HBASE_DIR, "/elsewhere");
+      UnaryOperator<ScanJob> blind =
+        job -> job.set(ProbeSettings.SOURCE_KEY, source).set(HConstants.HBASE_DIR, "/elsewhere");
       ScanJob job = blind.apply(equalWork());
       long start = System.nanoTime();
       cells[column] = balance(job);
@@ -143,7 +143,7 @@ public final class DesignBenchmark {
   }
 
   private ScanJob equalWork() throws IOException {
-    return job().set(EqualWorkPlanner.ENABLED_KEY, true).set(EqualWorkPlanner.COUNT_KEY, SPLITS);
+    return job().set(PlanSettings.EQUAL_WORK_KEY, true).set(PlanSettings.COUNT_KEY, SPLITS);
   }
 
   private ScanJob sampled() throws IOException {

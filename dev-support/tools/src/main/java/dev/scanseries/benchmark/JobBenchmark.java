@@ -23,8 +23,8 @@ import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.mapreduce.KeyDesign;
 import org.apache.hadoop.hbase.mapreduce.SharedCluster;
 import org.apache.hadoop.hbase.mapreduce.TableInputFormatBase;
-import org.apache.hadoop.hbase.mapreduce.keyspace.DistributionSource;
-import org.apache.hadoop.hbase.mapreduce.split.EqualWorkPlanner;
+import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
+import org.apache.hadoop.hbase.mapreduce.settings.ProbeSettings;
 
 /** The time of whole jobs, planning included, on skewed tables and on an even one. */
 public final class JobBenchmark {
@@ -47,7 +47,7 @@ public final class JobBenchmark {
 
   private TimedJob ours() {
     return new TimedJob(cluster, Jar.OURS, table, ROWS, MS_PER_ROW)
-      .set(EqualWorkPlanner.ENABLED_KEY, true).set(EqualWorkPlanner.COUNT_KEY, LocalJobs.SLOTS);
+      .set(PlanSettings.EQUAL_WORK_KEY, true).set(PlanSettings.COUNT_KEY, LocalJobs.SLOTS);
   }
 
   public static void main(String[] args) {
@@ -70,7 +70,7 @@ public final class JobBenchmark {
         double balanced =
           skewed.stock().set(TableInputFormatBase.MAPREDUCE_INPUT_AUTOBALANCE, true).seconds();
         times = Report.interleaved(3, skewed.ours(),
-          skewed.ours().set(DistributionSource.SOURCE_KEY, "probe"));
+          skewed.ours().set(ProbeSettings.SOURCE_KEY, "probe"));
         DescriptiveStatistics ours = times.get(0);
         report.row(large == REGIONS - 1 ? "last" : "middle", stock, perRegion, balanced,
           Report.spread(ours), stock / Report.median(ours),

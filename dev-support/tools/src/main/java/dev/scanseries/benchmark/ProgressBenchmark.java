@@ -33,8 +33,9 @@ import org.apache.hadoop.hbase.mapreduce.KeyDesign;
 import org.apache.hadoop.hbase.mapreduce.RowKeyProgress;
 import org.apache.hadoop.hbase.mapreduce.SharedCluster;
 import org.apache.hadoop.hbase.mapreduce.TestReaderProgress;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RestoredRegion;
+import org.apache.hadoop.hbase.mapreduce.estimate.RestoredRegion;
 import org.apache.hadoop.hbase.mapreduce.scan.SplitProgress;
+import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
 import org.apache.hadoop.hbase.regionserver.HRegion;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
@@ -85,8 +86,9 @@ public class ProgressBenchmark {
     }
     StoreFiles.write(conf, region.getRegionFileSystem().getRegionDir(), rows, 200,
       HConstants.DEFAULT_BLOCKSIZE, 0);
-    progress = new SplitProgress(new RestoredRegion(conf, root, table, info), null,
-      new Scan().withStartRow(rows.get(0)).withStopRow(rows.get(ROWS - 1), true));
+    progress = new SplitProgress(new ReadSettings(conf).newEstimator(),
+      new Scan().withStartRow(rows.get(0)).withStopRow(rows.get(ROWS - 1), true), null,
+      new RestoredRegion(conf, root, table, info));
     TestReaderProgress.awaitProbes();
   }
 

@@ -31,13 +31,13 @@ import org.apache.hadoop.hbase.mapreduce.Format;
 import org.apache.hadoop.hbase.mapreduce.Keys;
 import org.apache.hadoop.hbase.mapreduce.MockCluster;
 import org.apache.hadoop.hbase.mapreduce.ScanJob;
-import org.apache.hadoop.hbase.mapreduce.keyspace.BestEffort;
+import org.apache.hadoop.hbase.mapreduce.estimate.BestEffort;
+import org.apache.hadoop.hbase.mapreduce.estimate.RegionFiles;
+import org.apache.hadoop.hbase.mapreduce.estimate.RestoredRegion;
+import org.apache.hadoop.hbase.mapreduce.estimate.TableData;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RegionFiles;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RestoredRegion;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
-import org.apache.hadoop.hbase.mapreduce.keyspace.TableData;
-import org.apache.hadoop.hbase.mapreduce.split.EqualWorkPlanner;
+import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.util.Bytes;
 
 /**
@@ -61,7 +61,7 @@ public final class ScaleBenchmark {
       Path root =
         new Path(new File(System.getProperty("java.io.tmpdir"), "root" + regions).toURI());
       ScanJob stock = Jar.STOCK.runs(cluster.job(Format.TABLE, new Scan()));
-      ScanJob ours = cluster.job(Format.TABLE, new Scan()).set(EqualWorkPlanner.ENABLED_KEY, true)
+      ScanJob ours = cluster.job(Format.TABLE, new Scan()).set(PlanSettings.EQUAL_WORK_KEY, true)
         .set(HConstants.HBASE_DIR, root);
       List<Callable<KeyDistribution>> reads = new ArrayList<>();
       for (int i = 50; i < regions; i += 100) {

@@ -34,7 +34,7 @@ import org.apache.hadoop.hbase.mapreduce.Keys;
 import org.apache.hadoop.hbase.mapreduce.ScanJob;
 import org.apache.hadoop.hbase.mapreduce.SharedCluster;
 import org.apache.hadoop.hbase.mapreduce.SplitReader;
-import org.apache.hadoop.hbase.mapreduce.scan.ReadAheadScanner;
+import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
 import org.apache.hadoop.mapred.JobConf;
 
 import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
@@ -90,7 +90,7 @@ public final class ScanBenchmark {
   private void readAhead(double fetchSeconds) throws Exception {
     List<DescriptiveStatistics> times = Report.interleaved(RUNS, job(Jar.STOCK, fetchSeconds),
       job(Jar.STOCK, fetchSeconds).set(Scan.HBASE_CLIENT_SCANNER_ASYNC_PREFETCH, true),
-      job(Jar.OURS, fetchSeconds).set(ReadAheadScanner.ENABLED_KEY, true));
+      job(Jar.OURS, fetchSeconds).set(ReadSettings.READ_AHEAD_KEY, true));
     double ours = Report.median(times.get(2));
     new Report("Mapper as slow as the fetch: seconds, median (range) of " + RUNS, "rows", "stock",
       "stock, async prefetch", "ours, read-ahead", "faster than stock", "than its prefetch").row(
@@ -108,7 +108,7 @@ public final class ScanBenchmark {
 
   private void heap(Report report, String reader, Jar jar, boolean readAhead) throws IOException {
     JobConf conf = cluster.conf();
-    conf.setBoolean(ReadAheadScanner.ENABLED_KEY, readAhead);
+    conf.setBoolean(ReadSettings.READ_AHEAD_KEY, readAhead);
     List<Object> cells = Lists.newArrayList(reader);
     cells.addAll(HeapTask.measure(conf, jar, table));
     report.row(cells.toArray());

@@ -30,7 +30,6 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.shell.Display;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapreduce.RowCounter;
@@ -38,10 +37,9 @@ import org.apache.hadoop.hbase.mapreduce.RowKeyProgress;
 import org.apache.hadoop.hbase.mapreduce.SampledRowKeyProgress;
 import org.apache.hadoop.hbase.mapreduce.SharedCluster;
 import org.apache.hadoop.hbase.mapreduce.TableInputFormatBase;
-import org.apache.hadoop.hbase.mapreduce.TablePlan;
-import org.apache.hadoop.hbase.mapreduce.scan.SplitScanner;
-import org.apache.hadoop.hbase.mapreduce.split.EqualWorkPlanner;
-import org.apache.hadoop.hbase.mapreduce.split.SkewRatioPlanner;
+import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
+import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
+import org.apache.hadoop.hbase.mapreduce.split.Planner;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.MRJobConfig;
@@ -50,8 +48,8 @@ import org.apache.hadoop.mapreduce.MRJobConfig;
 public final class Demo {
   private static final int REGIONS = 4;
   private static final int SKEWED_REGIONS = 8;
-  private static final List<String> PLANNER_KEYS = Arrays.asList(EqualWorkPlanner.ENABLED_KEY,
-    SkewRatioPlanner.ENABLED_KEY, TableInputFormatBase.MAPREDUCE_INPUT_AUTOBALANCE,
+  private static final List<String> PLANNER_KEYS = Arrays.asList(PlanSettings.EQUAL_WORK_KEY,
+    PlanSettings.SKEW_RULE_KEY, TableInputFormatBase.MAPREDUCE_INPUT_AUTOBALANCE,
     TableInputFormatBase.NUM_MAPPERS_PER_REGION);
 
   private final DemoOptions options;
@@ -67,9 +65,9 @@ public final class Demo {
       options.skewed && !options.stock
         && Collections.disjoint(options.settings.keySet(), PLANNER_KEYS)
     ) {
-      settings.put(EqualWorkPlanner.ENABLED_KEY, "true");
-      if (!options.settings.containsKey(EqualWorkPlanner.TARGET_SIZE_KEY)) {
-        settings.put(EqualWorkPlanner.COUNT_KEY, Integer.toString(SKEWED_REGIONS));
+      settings.put(PlanSettings.EQUAL_WORK_KEY, "true");
+      if (!options.settings.containsKey(PlanSettings.TARGET_SIZE_KEY)) {
+        settings.put(PlanSettings.COUNT_KEY, Integer.toString(SKEWED_REGIONS));
       }
       settings.put(RowKeyProgress.PROGRESS_CLASS_KEY, SampledRowKeyProgress.class.getSimpleName());
     }
@@ -78,8 +76,8 @@ public final class Demo {
       // The job would find these mistakes too, but only after the cluster has started.
       Configuration conf = new Configuration(false);
       settings.forEach(conf::set);
-      SplitScanner.checkSettings(conf, new Scan());
-      TablePlan.plannerOf(conf);
+      ReadSettings.check(conf, new Scan());
+      Planner.of(conf);
     }
   }
 

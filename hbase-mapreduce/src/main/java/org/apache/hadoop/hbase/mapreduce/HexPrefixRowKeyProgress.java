@@ -16,6 +16,7 @@ package org.apache.hadoop.hbase.mapreduce;
 import org.apache.commons.lang3.ArrayUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.conf.Configured;
+import org.apache.hadoop.hbase.mapreduce.settings.JobSettings;
 import org.apache.yetus.audience.InterfaceAudience;
 
 /**

@@ -20,8 +20,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
-import java.util.TreeSet;
+import java.util.Optional;
 import java.util.UUID;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.conf.Configuration;
@@ -30,15 +29,20 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.HBaseConfiguration;
 import org.apache.hadoop.hbase.HConstants;
+import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.TableNotFoundException;
+import org.apache.hadoop.hbase.client.Connection;
+import org.apache.hadoop.hbase.client.ConnectionFactory;
+import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
-import org.apache.hadoop.hbase.mapreduce.split.EqualWorkPlanner;
-import org.apache.hadoop.hbase.mapreduce.split.SizedRange;
-import org.apache.hadoop.hbase.mapreduce.split.SkewRatioPlanner;
+import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
+import org.apache.hadoop.hbase.mapreduce.settings.JobSettings;
+import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
+import org.apache.hadoop.hbase.mapreduce.settings.ScanSettings;
+import org.apache.hadoop.hbase.mapreduce.split.Layout;
+import org.apache.hadoop.hbase.mapreduce.split.Planner;
 import org.apache.hadoop.hbase.snapshot.SnapshotDescriptionUtils;
-import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.hbase.util.CommonFSUtils;
-import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.InputSplit;
 import org.apache.hadoop.mapreduce.JobID;
 import org.apache.hadoop.mapreduce.task.JobContextImpl;
@@ -72,10 +76,10 @@ public class SplitPlan extends Configured implements Tool {
     "Prints the splits that a job with these settings would get for the table NAME.",
     "  --snapshot  NAME is a snapshot. It is restored under hbase.fs.tmp.dir meanwhile.",
     "  --json      Prints one JSON object, for scripts.", "Example: " + NAME + " -D"
-      + EqualWorkPlanner.ENABLED_KEY + "=true -D" + EqualWorkPlanner.COUNT_KEY + "=16 orders");
+      + PlanSettings.EQUAL_WORK_KEY + "=true -D" + PlanSettings.COUNT_KEY + "=16 orders");
 
-  /** The settings of planners that cut by key alone, and so can only guess their parts' sizes. */
-  private static final List<String> BLIND_PLANNER_KEYS = Arrays.asList(SkewRatioPlanner.ENABLED_KEY,
+  /** The settings that make a job's splits differ from its regions. */
+  private static final List<String> CUTTING_KEYS = Arrays.asList(PlanSettings.SKEW_RULE_KEY,
     TableInputFormatBase.NUM_MAPPERS_PER_REGION, TableInputFormatBase.MAPREDUCE_INPUT_AUTOBALANCE,
     TableSnapshotInputFormatImpl.NUM_SPLITS_PER_REGION);
 
@@ -110,12 +114,11 @@ public class SplitPlan extends Configured implements Tool {
       return 2;
     }
     try {
-      // Any other kind would be copied, and the planner's note of its sources lost.
-      Configuration conf = new JobConf(HBaseConfiguration.create(getConf()));
+      Configuration conf = HBaseConfiguration.create(getConf());
       // ToolRunner takes only the settings that come before all other arguments.
       line.getOptionProperties("D").forEach((key, value) -> conf.set((String) key, (String) value));
       String name = line.getArgList().get(0).trim();
-      SplitReport report =
+      LayoutReport report =
         line.hasOption("snapshot") ? ofSnapshot(conf, name) : ofTable(conf, name);
       out.println(line.hasOption("json") ? report.toJson() : report.toText());
       return 0;
@@ -127,10 +130,18 @@ public class SplitPlan extends Configured implements Tool {
     }
   }
 
-  private static SplitReport ofTable(Configuration conf, String name) throws IOException {
+  private static LayoutReport ofTable(Configuration conf, String name) throws IOException {
     conf.set(TableInputFormat.INPUT_TABLE, name);
     try {
-      return report(conf, SplitPlan::tableSplits);
+      List<SizedRange> regions = tableSplits(uncut(conf));
+      if (!new PlanSettings(conf).plannerKey().isPresent()) {
+        return new LayoutReport(tableSplits(conf), regions, Collections.emptySet());
+      }
+      try (Connection connection = ConnectionFactory.createConnection(conf)) {
+        Layout layout =
+          new TablePlanning(conf).add(connection, TableName.valueOf(name), scanOf(conf)).layout();
+        return new LayoutReport(layout.splits.get(0), regions, layout.sources);
+      }
     } catch (TableNotFoundException e) {
       throw new IOException("There is no table " + name, e);
     }
@@ -142,22 +153,19 @@ public class SplitPlan extends Configured implements Tool {
     List<SizedRange> ranges = new ArrayList<>();
     for (InputSplit each : format.getSplits(new JobContextImpl(conf, new JobID()))) {
       TableSplit split = (TableSplit) each;
-      ranges.add(SplitReport.line(RowRange.of(TableSplits.scanOf(split, format.getScan())),
+      ranges.add(LayoutReport.line(RowRange.of(TableSplitRanges.scanOf(split, format.getScan())),
         split.getLength(), split.getLocations()));
     }
     return ranges;
   }
 
-  private static SplitReport ofSnapshot(Configuration conf, String name) throws IOException {
+  private static LayoutReport ofSnapshot(Configuration conf, String name) throws IOException {
     Path rootDir = CommonFSUtils.getRootDir(conf);
     FileSystem fs = rootDir.getFileSystem(conf);
     if (!fs.exists(SnapshotDescriptionUtils.getCompletedSnapshotDir(name, rootDir))) {
       throw new IOException("There is no snapshot " + name + " in " + rootDir);
     }
-    if (conf.get(TableInputFormat.SCAN) == null) {
-      conf.set(TableInputFormat.SCAN,
-        TableMapReduceUtil.convertScanToString(ScanSettings.described(conf)));
-    }
+    conf.set(TableInputFormat.SCAN, TableMapReduceUtil.convertScanToString(scanOf(conf)));
     Path restoreDir = fs.makeQualified(
       new Path(conf.get(HConstants.TEMPORARY_FS_DIRECTORY_KEY), NAME + "-" + UUID.randomUUID()));
     try {
@@ -166,7 +174,14 @@ public class SplitPlan extends Configured implements Tool {
         JobSettings
           .getInt(conf, TableSnapshotInputFormatImpl.NUM_SPLITS_PER_REGION, 1, Integer.MAX_VALUE)
           .orElse(1));
-      return report(conf, SplitPlan::snapshotSplits);
+      List<SizedRange> regions = snapshotSplits(uncut(conf));
+      Optional<Planner> planner = Planner.of(conf);
+      if (!planner.isPresent()) {
+        return new LayoutReport(snapshotSplits(conf), regions, Collections.emptySet());
+      }
+      Layout layout = planner.get().plan(Collections.singletonList(
+        SnapshotPlanning.regionScans(conf, TableSnapshotInputFormatImpl.getSplits(uncut(conf)))));
+      return new LayoutReport(layout.splits.get(0), regions, layout.sources);
     } finally {
       fs.delete(restoreDir, true);
     }
@@ -178,31 +193,21 @@ public class SplitPlan extends Configured implements Tool {
       .getSplits(conf)) {
       RowRange range = RowRange.of(TableMapReduceUtil.convertStringToScan(split.getScan()))
         .intersect(RowRange.of(split.getRegionInfo()));
-      ranges.add(SplitReport.line(range, split.getLength(), split.getLocations()));
+      ranges.add(LayoutReport.line(range, split.getLength(), split.getLocations()));
     }
     return ranges;
   }
 
-  private static SplitReport report(Configuration conf, Planning planning) throws IOException {
-    List<SizedRange> splits = planning.splits(conf);
-    Configuration plain = new Configuration(conf);
-    BLIND_PLANNER_KEYS.forEach(plain::unset);
-    plain.setBoolean(EqualWorkPlanner.ENABLED_KEY, false);
-    List<SizedRange> regions = planning.splits(plain);
-    if (!JobSettings.getBoolean(conf, EqualWorkPlanner.ENABLED_KEY, false)) {
-      Set<byte[]> boundaries = new TreeSet<>(Bytes.BYTES_COMPARATOR);
-      regions.forEach(region -> boundaries.add(region.range().start()));
-      return new SplitReport(splits, regions,
-        splits.stream().anyMatch(split -> !boundaries.contains(split.range().start())),
-        Collections.emptyList());
-    }
-    List<String> sources = Arrays.asList(conf.getTrimmedStrings(EqualWorkPlanner.SOURCES_USED_KEY));
-    return new SplitReport(splits, regions, sources.contains("keys"), sources);
+  private static Scan scanOf(Configuration conf) {
+    return ScanSettings.serialized(conf).orElseGet(() -> ScanSettings.described(conf));
   }
 
-  @FunctionalInterface
-  private interface Planning {
-    List<SizedRange> splits(Configuration conf) throws IOException;
+  /** Returns the settings of the same job with one split for each region. */
+  private static Configuration uncut(Configuration conf) {
+    Configuration plain = new Configuration(conf);
+    CUTTING_KEYS.forEach(plain::unset);
+    plain.setBoolean(PlanSettings.EQUAL_WORK_KEY, false);
+    return plain;
   }
 
   public static void main(String[] args) throws Exception {

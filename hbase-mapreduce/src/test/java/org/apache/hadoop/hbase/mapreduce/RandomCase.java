@@ -34,12 +34,10 @@ import org.apache.hadoop.hbase.filter.QualifierFilter;
 import org.apache.hadoop.hbase.filter.RowFilter;
 import org.apache.hadoop.hbase.filter.SingleColumnValueFilter;
 import org.apache.hadoop.hbase.filter.ValueFilter;
-import org.apache.hadoop.hbase.mapreduce.keyspace.DistributionSource;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
-import org.apache.hadoop.hbase.mapreduce.scan.ReadAheadScanner;
-import org.apache.hadoop.hbase.mapreduce.scan.ScanMonitor;
-import org.apache.hadoop.hbase.mapreduce.split.EqualWorkPlanner;
-import org.apache.hadoop.hbase.mapreduce.split.SkewRatioPlanner;
+import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
+import org.apache.hadoop.hbase.mapreduce.settings.ProbeSettings;
+import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
 import org.apache.hadoop.hbase.security.visibility.Authorizations;
 import org.apache.hadoop.hbase.util.Bytes;
 
@@ -81,12 +79,12 @@ final class RandomCase {
     choosePlanner();
     settings.put(RowKeyProgress.PROGRESS_CLASS_KEY, pick(ByteBasedRowKeyProgress.class,
       HexPrefixRowKeyProgress.class, SampledRowKeyProgress.class).getName());
-    settings.put(DistributionSource.SOURCE_KEY, pick("auto", "storefiles", "probe"));
-    settings.put(DistributionSource.PROBES_KEY, pick(16, 40, 1024));
+    settings.put(ProbeSettings.SOURCE_KEY, pick("auto", "storefiles", "probe"));
+    settings.put(ProbeSettings.PROBES_KEY, pick(16, 40, 1024));
     settings.put("hbase.regionsizecalculator.enable", random.nextInt(5) > 0);
     settings.put("mapreduce.job.maps", random.nextInt(8));
-    settings.put(ReadAheadScanner.ENABLED_KEY, random.nextInt(3) == 0);
-    settings.put(ScanMonitor.INTERVAL_KEY, pick(1, 3000));
+    settings.put(ReadSettings.READ_AHEAD_KEY, random.nextInt(3) == 0);
+    settings.put(ReadSettings.INTERVAL_KEY, pick(1, 3000));
     settings.put(TableInputFormat.SCAN_CACHEDROWS, pick(-1, -1, 2));
     if (format == Format.MAPRED_TABLE) {
       // This format takes its batch from the job alone.
@@ -197,17 +195,17 @@ final class RandomCase {
         settings.put(TableInputFormatBase.MAPREDUCE_INPUT_AUTOBALANCE, true);
         break;
       case 2 :
-        settings.put(SkewRatioPlanner.ENABLED_KEY, true);
-        settings.put(SkewRatioPlanner.RATIO_KEY, pick(0.5, 1.5, 3.0));
-        settings.put(SkewRatioPlanner.TEXT_KEY, random.nextBoolean());
+        settings.put(PlanSettings.SKEW_RULE_KEY, true);
+        settings.put(PlanSettings.RATIO_KEY, pick(0.5, 1.5, 3.0));
+        settings.put(PlanSettings.TEXT_KEY, random.nextBoolean());
         break;
       case 3 :
-        settings.put(EqualWorkPlanner.ENABLED_KEY, true);
-        settings.put(EqualWorkPlanner.COUNT_KEY, 1 + random.nextInt(9));
+        settings.put(PlanSettings.EQUAL_WORK_KEY, true);
+        settings.put(PlanSettings.COUNT_KEY, 1 + random.nextInt(9));
         break;
       case 4 :
-        settings.put(EqualWorkPlanner.ENABLED_KEY, true);
-        settings.put(EqualWorkPlanner.TARGET_SIZE_KEY, pick("200k", "1g"));
+        settings.put(PlanSettings.EQUAL_WORK_KEY, true);
+        settings.put(PlanSettings.TARGET_SIZE_KEY, pick("200k", "1g"));
         break;
       default :
         break;

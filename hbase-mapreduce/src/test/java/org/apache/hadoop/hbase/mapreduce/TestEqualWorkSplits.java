@@ -24,17 +24,22 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.hbase.HBaseClassTestRule;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
+import org.apache.hadoop.hbase.client.Connection;
+import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.filter.KeyOnlyFilter;
-import org.apache.hadoop.hbase.mapreduce.keyspace.DistributionSource;
-import org.apache.hadoop.hbase.mapreduce.split.EqualWorkPlanner;
+import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
+import org.apache.hadoop.hbase.mapreduce.settings.ProbeSettings;
+import org.apache.hadoop.hbase.mapreduce.settings.ScanSettings;
 import org.apache.hadoop.hbase.testclassification.LargeTests;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.junit.BeforeClass;
@@ -83,12 +88,23 @@ public class TestEqualWorkSplits {
   private static ScanJob job(Format format, TableName table, Scan scan, int count)
     throws IOException {
     return new ScanJob(CLUSTER, format, table, scan.addFamily(FAMILY))
-      .set(EqualWorkPlanner.ENABLED_KEY, true).set(EqualWorkPlanner.COUNT_KEY, count);
+      .set(PlanSettings.EQUAL_WORK_KEY, true).set(PlanSettings.COUNT_KEY, count);
   }
 
   private static ScanJob withoutProbes(TableName table, int count) throws IOException {
-    return job(Format.TABLE, table, new Scan(), count).set(DistributionSource.SOURCE_KEY,
-      "storefiles");
+    return job(Format.TABLE, table, new Scan(), count).set(ProbeSettings.SOURCE_KEY, "storefiles");
+  }
+
+  /** Returns what the cuts of a job over one live table rest on, such as "storefiles,probe". */
+  static String sourcesOf(ScanJob job) throws IOException {
+    try (Connection connection = ConnectionFactory.createConnection(job.conf())) {
+      return StringUtils
+        .join(new TablePlanning(job.conf())
+          .add(connection, TableName.valueOf(job.conf().get(TableInputFormat.INPUT_TABLE)),
+            ScanSettings.serialized(job.conf()).get())
+          .layout().sources, ',')
+        .toLowerCase(Locale.ROOT);
+    }
   }
 
   private static void assertEven(ScanJob job, int splits, int rows, double balance)
@@ -123,7 +139,7 @@ public class TestEqualWorkSplits {
     long files = CLUSTER.util().getHBaseCluster().getRegions(skewed).stream()
       .mapToLong(region -> region.getStore(FAMILY).getStorefilesSize()).sum();
     ScanJob job = new ScanJob(CLUSTER, Format.MULTI_TABLE, skewed, new Scan())
-      .set(EqualWorkPlanner.ENABLED_KEY, true).set(EqualWorkPlanner.TARGET_SIZE_KEY, files / 6);
+      .set(PlanSettings.EQUAL_WORK_KEY, true).set(PlanSettings.TARGET_SIZE_KEY, files / 6);
     List<ScanJob.Split> splits = job.splits();
     assertEquals(6, splits.size());
     assertEquals(files, splits.stream().mapToLong(split -> split.length).sum(), 0.01 * files);
@@ -137,7 +153,7 @@ public class TestEqualWorkSplits {
     for (Format format : EnumSet.of(Format.TABLE, Format.MULTI_TABLE, Format.SNAPSHOT)) {
       Scan sliver = new Scan().withStartRow(ROWS.get(5000)).withStopRow(ROWS.get(5400));
       List<ScanJob.Split> splits = new ScanJob(CLUSTER, format, skewed, sliver)
-        .set(EqualWorkPlanner.ENABLED_KEY, true).splits();
+        .set(PlanSettings.EQUAL_WORK_KEY, true).splits();
       assertEquals(1, splits.size());
       assertEquals(400 * 550, splits.get(0).length, 20_000);
       assertEven(job(format, skewed, sliver, 2), 2, 400, 1.05);
@@ -218,7 +234,7 @@ public class TestEqualWorkSplits {
     CLUSTER.put(table, FAMILY, ROWS.subList(0, 20), 1, 120_000);
     ScanJob job = job(Format.TABLE, table, new Scan(), 4);
     assertEquals(4, job.splits().size());
-    assertEquals("storefiles", job.conf().get(EqualWorkPlanner.SOURCES_USED_KEY));
+    assertEquals("storefiles", sourcesOf(job));
   }
 
   @Test
@@ -248,9 +264,9 @@ public class TestEqualWorkSplits {
     for (String source : Arrays.asList("auto", "probe")) {
       ScanJob job =
         new ScanJob(CLUSTER, Format.TABLE, table, new Scan().setFilter(new KeyOnlyFilter()))
-          .set(EqualWorkPlanner.ENABLED_KEY, true).set(DistributionSource.SOURCE_KEY, source);
+          .set(PlanSettings.EQUAL_WORK_KEY, true).set(ProbeSettings.SOURCE_KEY, source);
       assertEven(job, 3, 1200, 1.15);
-      assertEven(job.set(EqualWorkPlanner.COUNT_KEY, 3), 3, 1200, 1.15);
+      assertEven(job.set(PlanSettings.COUNT_KEY, 3), 3, 1200, 1.15);
     }
   }
 
@@ -263,12 +279,12 @@ public class TestEqualWorkSplits {
     assertEven(job(Format.TABLE, table, new Scan(), 2), 2, 16_000, 1.05);
     for (Format format : Format.live()) {
       Scan keys = new Scan().setFilter(new KeyOnlyFilter());
-      assertEven(new ScanJob(CLUSTER, format, table, keys).set(EqualWorkPlanner.ENABLED_KEY, true),
+      assertEven(new ScanJob(CLUSTER, format, table, keys).set(PlanSettings.EQUAL_WORK_KEY, true),
         3, 16_000, 1.05);
     }
     assertEquals("no MOB family is scanned", 1,
       new ScanJob(CLUSTER, Format.TABLE, table, new Scan().addFamily(OTHER))
-        .set(EqualWorkPlanner.ENABLED_KEY, true).splits().size());
+        .set(PlanSettings.EQUAL_WORK_KEY, true).splits().size());
   }
 
   @Test

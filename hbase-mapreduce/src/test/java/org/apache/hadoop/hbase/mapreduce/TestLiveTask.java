@@ -40,8 +40,8 @@ import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
-import org.apache.hadoop.hbase.mapreduce.scan.ReadAheadScanner;
 import org.apache.hadoop.hbase.mapreduce.scan.ScanMonitor;
+import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
 import org.apache.hadoop.hbase.testclassification.LargeTests;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.junit.After;
@@ -88,8 +88,8 @@ public class TestLiveTask {
   }
 
   private static ScanJob job(Format format, Scan scan, boolean readAhead) throws IOException {
-    return new ScanJob(CLUSTER, format, table, scan).set(ReadAheadScanner.ENABLED_KEY, readAhead)
-      .set(ScanMonitor.STATUS_KEY, true).set(ScanMonitor.INTERVAL_KEY, 1)
+    return new ScanJob(CLUSTER, format, table, scan).set(ReadSettings.READ_AHEAD_KEY, readAhead)
+      .set(ReadSettings.STATUS_KEY, true).set(ReadSettings.INTERVAL_KEY, 1)
       .set(HConstants.HBASE_CLIENT_SCANNER_TIMEOUT_PERIOD, 60_000);
   }
 
@@ -121,7 +121,7 @@ public class TestLiveTask {
     withText.add(job(Format.MULTI_TABLE, new Scan(scan).setAsyncPrefetch(true), false));
     List<ScanJob> withoutText = jobs(FORMATS, scan);
     withoutText.forEach(
-      job -> job.set(ScanMonitor.STATUS_KEY, false).set(ScanMonitor.INTERVAL_KEY, 600_000));
+      job -> job.set(ReadSettings.STATUS_KEY, false).set(ReadSettings.INTERVAL_KEY, 600_000));
     Map<ScanJob, Future<List<Result>>> running = new LinkedHashMap<>();
     Iterables.concat(withText, withoutText)
       .forEach(job -> running.put(job, tasks.submit(job::read)));
@@ -229,8 +229,8 @@ public class TestLiveTask {
   @Test
   public void testWrongSettingFailsAtSubmission() throws Exception {
     for (Format format : Format.values()) {
-      for (String key : Arrays.asList(ScanMonitor.STATUS_KEY, ScanMonitor.INTERVAL_KEY,
-        ReadAheadScanner.ENABLED_KEY)) {
+      for (String key : Arrays.asList(ReadSettings.STATUS_KEY, ReadSettings.INTERVAL_KEY,
+        ReadSettings.READ_AHEAD_KEY)) {
         ScanJob job = job(format, new Scan(), false).set(key, "0");
         String message = assertThrows(IllegalArgumentException.class, job::splits).getMessage();
         assertTrue(message, message.contains(key + "=0"));

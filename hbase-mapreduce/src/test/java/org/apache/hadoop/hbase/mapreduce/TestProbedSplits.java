@@ -22,6 +22,7 @@ import java.security.PrivilegedExceptionAction;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.fs.permission.FsPermission;
@@ -29,8 +30,11 @@ import org.apache.hadoop.hbase.HBaseClassTestRule;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Scan;
-import org.apache.hadoop.hbase.mapreduce.keyspace.DistributionSource;
-import org.apache.hadoop.hbase.mapreduce.split.EqualWorkPlanner;
+import org.apache.hadoop.hbase.mapreduce.estimate.Estimate;
+import org.apache.hadoop.hbase.mapreduce.estimate.RegionScan;
+import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
+import org.apache.hadoop.hbase.mapreduce.settings.ProbeSettings;
+import org.apache.hadoop.hbase.mapreduce.split.Planner;
 import org.apache.hadoop.hbase.regionserver.HRegion;
 import org.apache.hadoop.hbase.security.User;
 import org.apache.hadoop.hbase.testclassification.LargeTests;
@@ -64,8 +68,8 @@ public class TestProbedSplits {
   }
 
   private static ScanJob job(Format format, TableName table, Scan scan) throws IOException {
-    return new ScanJob(CLUSTER, format, table, scan).set(EqualWorkPlanner.ENABLED_KEY, true)
-      .set(EqualWorkPlanner.COUNT_KEY, 8);
+    return new ScanJob(CLUSTER, format, table, scan).set(PlanSettings.EQUAL_WORK_KEY, true)
+      .set(PlanSettings.COUNT_KEY, 8);
   }
 
   private static ScanJob sampled(Format format, TableName table) throws IOException {
@@ -73,12 +77,16 @@ public class TestProbedSplits {
       SampledRowKeyProgress.class.getName());
   }
 
-  private static void assertEven(ScanJob job, int rows, String sources) throws Exception {
+  private static void assertEven(ScanJob job, int rows) throws Exception {
     List<Integer> counts = Lists.transform(job.readEach(), List::size);
     assertEquals(job + " " + counts, rows, counts.stream().mapToInt(Integer::intValue).sum());
     assertTrue(job + " " + counts,
       counts.size() == 8 && Collections.max(counts) <= 1.25 * rows / 8);
-    assertEquals(sources, job.conf().get(EqualWorkPlanner.SOURCES_USED_KEY));
+  }
+
+  private static void assertEven(ScanJob job, int rows, String sources) throws Exception {
+    assertEven(job, rows);
+    assertEquals(sources, TestEqualWorkSplits.sourcesOf(job));
   }
 
   private static int countSeeks(ScanJob job) throws Exception {
@@ -116,9 +124,10 @@ public class TestProbedSplits {
     reader("700").runAs((PrivilegedExceptionAction<Void>) () -> {
       for (Format format : Format.live()) {
         try (Warnings warnings = new Warnings()) {
-          assertEven(job(format, flushed, new Scan()), ROWS.size(), "probe");
+          assertEven(job(format, flushed, new Scan()), ROWS.size());
           warnings.assertOne("Permission denied");
         }
+        assertEquals("probe", TestEqualWorkSplits.sourcesOf(job(format, flushed, new Scan())));
       }
       assertEquals(0, TestReaderProgress.worstError(sampled(Format.TABLE, flushed)), 0.1);
       return null;
@@ -149,15 +158,15 @@ public class TestProbedSplits {
   @Test
   public void testPartOfARegionHasItsShare() throws Exception {
     ScanJob job = job(Format.TABLE, flushed, new Scan().withStartRow(ROWS.get(22_000)));
-    assertEven(job.set(DistributionSource.SOURCE_KEY, "probe"), 8000, "probe");
+    assertEven(job.set(ProbeSettings.SOURCE_KEY, "probe"), 8000, "probe");
   }
 
   @Test
   public void testBudget() throws Exception {
     assertEquals("the files will do", 0, countSeeks(job(Format.TABLE, flushed, new Scan())));
     assertEquals("only the large region is cut", 300,
-      countSeeks(job(Format.TABLE, flushed, new Scan()).set(DistributionSource.SOURCE_KEY, "probe")
-        .set(DistributionSource.PROBES_KEY, 300)));
+      countSeeks(job(Format.TABLE, flushed, new Scan()).set(ProbeSettings.SOURCE_KEY, "probe")
+        .set(ProbeSettings.PROBES_KEY, 300)));
     assertEquals("one for each 256 KB", 150,
       countSeeks(job(Format.TABLE, flushed, new Scan()).set(HConstants.HBASE_DIR, "/elsewhere")),
       10);
@@ -165,8 +174,8 @@ public class TestProbedSplits {
 
   @Test
   public void testSmallRegionGetsPartOfTheBudget() throws Exception {
-    ScanJob job = job(Format.TABLE, flushed, new Scan()).set(EqualWorkPlanner.COUNT_KEY, 12)
-      .set(DistributionSource.SOURCE_KEY, "probe").set(DistributionSource.PROBES_KEY, 160);
+    ScanJob job = job(Format.TABLE, flushed, new Scan()).set(PlanSettings.COUNT_KEY, 12)
+      .set(ProbeSettings.SOURCE_KEY, "probe").set(ProbeSettings.PROBES_KEY, 160);
     assertEquals("the last region is cut too, and is about one split", 160 + 90, countSeeks(job),
       15);
   }
@@ -180,7 +189,7 @@ public class TestProbedSplits {
     }
     ScanJob job = job(Format.MULTI_TABLE, flushed, new Scan())
       .set(MultiTableInputFormat.SCANS, String.join(",", scans))
-      .set(DistributionSource.SOURCE_KEY, "probe").set(DistributionSource.PROBES_KEY, 400);
+      .set(ProbeSettings.SOURCE_KEY, "probe").set(ProbeSettings.PROBES_KEY, 400);
     assertEven(job, 24_000, "probe");
     int seeks = countSeeks(job);
     assertTrue(seeks + " seeks", seeks <= 400);
@@ -188,17 +197,19 @@ public class TestProbedSplits {
 
   @Test
   public void testPlanRepeats() throws Exception {
-    ScanJob job =
-      job(Format.TABLE, flushed, new Scan()).set(DistributionSource.SOURCE_KEY, "probe");
+    ScanJob job = job(Format.TABLE, flushed, new Scan()).set(ProbeSettings.SOURCE_KEY, "probe");
     assertEquals(Lists.transform(job.splits(), split -> split.writable),
       Lists.transform(job.splits(), split -> split.writable));
   }
 
   @Test
   public void testSnapshotsKeepToTheirFiles() throws Exception {
-    ScanJob job =
-      job(Format.SNAPSHOT, flushed, new Scan()).set(DistributionSource.SOURCE_KEY, "probe");
+    ScanJob job = job(Format.SNAPSHOT, flushed, new Scan()).set(ProbeSettings.SOURCE_KEY, "probe");
     assertEquals(8, job.splits().size());
-    assertEquals("storefiles", job.conf().get(EqualWorkPlanner.SOURCES_USED_KEY));
+    ScanJob plain = new ScanJob(CLUSTER, Format.SNAPSHOT, flushed, new Scan());
+    List<RegionScan> regions = SnapshotPlanning.regionScans(job.conf(),
+      TableSnapshotInputFormatImpl.getSplits(plain.conf()));
+    assertEquals(EnumSet.of(Estimate.Source.STOREFILES),
+      Planner.of(job.conf()).get().plan(Collections.singletonList(regions)).sources);
   }
 }

@@ -22,7 +22,7 @@ import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.filter.FilterList;
 import org.apache.hadoop.hbase.filter.KeyOnlyFilter;
-import org.apache.hadoop.hbase.mapreduce.scan.ReadAheadScanner;
+import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
 import org.apache.hadoop.hbase.regionserver.RSRpcServices;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.MediumTests;
@@ -49,7 +49,7 @@ public class TestReadAhead {
     Scan scan = new Scan().setFilter(new FilterList(FilterList.Operator.MUST_PASS_ONE,
       new SlowFilter(10, rows.get(0)), new KeyOnlyFilter()));
     ScanJob job =
-      new ScanJob(CLUSTER, Format.MAPRED_TABLE, table, scan).set(ReadAheadScanner.ENABLED_KEY, true)
+      new ScanJob(CLUSTER, Format.MAPRED_TABLE, table, scan).set(ReadSettings.READ_AHEAD_KEY, true)
         .set(TableInputFormat.SCAN_CACHEDROWS, 2).set("mapreduce.job.maps", 1);
     ScanJob.Split split = job.splits().get(0);
     for (int readers = 0; readers < 40; readers++) {

@@ -31,7 +31,7 @@ import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.RegionLocator;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
-import org.apache.hadoop.hbase.mapreduce.split.EqualWorkPlanner;
+import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.testclassification.LargeTests;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.junit.ClassRule;
@@ -67,8 +67,8 @@ public class TestRegionChanges {
       new ScanJob(CLUSTER, Format.MULTI_TABLE, table, scans.get(1)),
       new ScanJob(CLUSTER, Format.MAPRED_TABLE, table, scans.get(2))
         .set(HConstants.HBASE_CLIENT_SCANNER_CACHING, 2),
-      new ScanJob(CLUSTER, Format.TABLE, table, scans.get(3))
-        .set(EqualWorkPlanner.ENABLED_KEY, true).set(EqualWorkPlanner.COUNT_KEY, 2));
+      new ScanJob(CLUSTER, Format.TABLE, table, scans.get(3)).set(PlanSettings.EQUAL_WORK_KEY, true)
+        .set(PlanSettings.COUNT_KEY, 2));
   }
 
   /** Each job runs twice: one run has not begun when the change comes, one is in every split. */

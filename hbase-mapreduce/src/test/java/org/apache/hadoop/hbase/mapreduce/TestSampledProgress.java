@@ -23,9 +23,9 @@ import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
 import org.apache.hadoop.hbase.client.Scan;
-import org.apache.hadoop.hbase.mapreduce.keyspace.BestEffort;
-import org.apache.hadoop.hbase.mapreduce.keyspace.DistributionSource;
-import org.apache.hadoop.hbase.mapreduce.keyspace.TableData;
+import org.apache.hadoop.hbase.mapreduce.estimate.BestEffort;
+import org.apache.hadoop.hbase.mapreduce.estimate.TableData;
+import org.apache.hadoop.hbase.mapreduce.settings.ProbeSettings;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.MediumTests;
 import org.junit.ClassRule;
@@ -118,8 +118,7 @@ public class TestSampledProgress {
   @Test
   public void testProbeThatHangsLeavesTheFilesTheirTime() throws Exception {
     TableName table = CLUSTER.create(KeyDesign.ZIPF_TENANT.keys(6000), Keys.of(), 1, 1000);
-    ScanJob job =
-      job(Format.TABLE, table, new Scan()).set(DistributionSource.SOURCE_KEY, "storefiles");
+    ScanJob job = job(Format.TABLE, table, new Scan()).set(ProbeSettings.SOURCE_KEY, "storefiles");
     FaultyConnection.install(job.conf(), CLUSTER.connection(),
       (client, scan) -> FaultyConnection.isProbe(scan) ? Faults.hang() : client.getScanner(scan));
     assertEquals(0, TestReaderProgress.worstError(job), 0.02);

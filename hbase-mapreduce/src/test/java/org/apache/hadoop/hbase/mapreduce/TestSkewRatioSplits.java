@@ -33,7 +33,7 @@ import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.filter.KeyOnlyFilter;
-import org.apache.hadoop.hbase.mapreduce.split.SkewRatioPlanner;
+import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.MediumTests;
 import org.apache.hadoop.hbase.util.Bytes;
@@ -82,7 +82,7 @@ public class TestSkewRatioSplits {
 
   private static ScanJob job(Format format, TableName table) throws IOException {
     return new ScanJob(CLUSTER, format, table, new Scan().setFilter(new KeyOnlyFilter()))
-      .set(SkewRatioPlanner.ENABLED_KEY, true);
+      .set(PlanSettings.SKEW_RULE_KEY, true);
   }
 
   private static void assertSixSplits(ScanJob job) throws Exception {
@@ -106,9 +106,9 @@ public class TestSkewRatioSplits {
     TableName binary =
       create(region -> new byte[]{(byte) (0x80 + 16 * region)}, row -> toBytes(0x80_0000L + row));
     for (Format format : Format.live()) {
-      assertSixSplits(job(format, binary).set(SkewRatioPlanner.TEXT_KEY, false));
+      assertSixSplits(job(format, binary).set(PlanSettings.TEXT_KEY, false));
     }
-    ScanJob job = job(Format.TABLE, binary).set(SkewRatioPlanner.TEXT_KEY, false);
+    ScanJob job = job(Format.TABLE, binary).set(PlanSettings.TEXT_KEY, false);
     try (SplitReader combined = job.open(job.splits().get(0))) {
       TestReaderProgress.awaitProbes();
       for (int row = 0; row < 68; row++) {

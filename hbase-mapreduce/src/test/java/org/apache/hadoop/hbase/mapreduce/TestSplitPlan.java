@@ -31,8 +31,8 @@ import org.apache.hadoop.hbase.HBaseClassTestRule;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Scan;
-import org.apache.hadoop.hbase.mapreduce.keyspace.DistributionSource;
-import org.apache.hadoop.hbase.mapreduce.split.EqualWorkPlanner;
+import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
+import org.apache.hadoop.hbase.mapreduce.settings.ProbeSettings;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.MediumTests;
 import org.apache.hadoop.util.ToolRunner;
@@ -54,8 +54,8 @@ public class TestSplitPlan {
   @ClassRule
   public static final SharedCluster CLUSTER = new SharedCluster();
 
-  private static final String ON = "-D" + EqualWorkPlanner.ENABLED_KEY + "=true";
-  private static final String FOUR = "-D" + EqualWorkPlanner.COUNT_KEY + "=4";
+  private static final String ON = "-D" + PlanSettings.EQUAL_WORK_KEY + "=true";
+  private static final String FOUR = "-D" + PlanSettings.COUNT_KEY + "=4";
 
   private static TableName table;
   private static String name;
@@ -96,7 +96,7 @@ public class TestSplitPlan {
   @Test
   public void testJsonHasTheSplitsThatAJobGets() throws Exception {
     List<ScanJob.Split> expected = new ScanJob(CLUSTER, Format.TABLE, table, new Scan())
-      .set(EqualWorkPlanner.ENABLED_KEY, true).set(EqualWorkPlanner.COUNT_KEY, 4).splits();
+      .set(PlanSettings.EQUAL_WORK_KEY, true).set(PlanSettings.COUNT_KEY, 4).splits();
     JsonArray splits = json(name, "--json", ON, FOUR).getAsJsonArray("splits");
     assertEquals(4, splits.size());
     for (int i = 0; i < 4; i++) {
@@ -120,14 +120,14 @@ public class TestSplitPlan {
   public void testSaysItsSource() throws Exception {
     assertEquals("[\"storefiles\"]", json(ON, FOUR, "--json", name).get("sources").toString());
     assertEquals("[]", json("--json", name).get("sources").toString());
-    assertEquals(0, run(ON, FOUR, "-D" + DistributionSource.SOURCE_KEY + "=probe", name));
+    assertEquals(0, run(ON, FOUR, "-D" + ProbeSettings.SOURCE_KEY + "=probe", name));
     assertTrue(out.toString(), out.toString().contains("Source of the cuts: probe."));
   }
 
   @Test
   public void testSaysWhenSizesAreGuessed() throws Exception {
     assertFalse(json("--json", name).get("sizesGuessed").getAsBoolean());
-    assertTrue(json(ON, FOUR, "-D" + DistributionSource.SOURCE_KEY + "=storefiles",
+    assertTrue(json(ON, FOUR, "-D" + ProbeSettings.SOURCE_KEY + "=storefiles",
       "-D" + HConstants.HBASE_DIR + "=/elsewhere", "--json", name).get("sizesGuessed")
         .getAsBoolean());
     assertTrue(json("-D" + TableInputFormatBase.NUM_MAPPERS_PER_REGION + "=4", "--json", name)
@@ -152,7 +152,7 @@ public class TestSplitPlan {
   public void testErrorsAreOneLine() throws Exception {
     assertFails("no table missing", "missing");
     assertFails("no snapshot missing", "--snapshot", "missing");
-    assertFails("split.count=many", ON, "-D" + EqualWorkPlanner.COUNT_KEY + "=many", name);
+    assertFails("split.count=many", ON, "-D" + PlanSettings.COUNT_KEY + "=many", name);
     assertFails("--bogus", "--bogus", name);
     assertFails("Expected one table");
   }

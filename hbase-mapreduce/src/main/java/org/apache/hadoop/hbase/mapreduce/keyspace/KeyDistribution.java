@@ -95,9 +95,7 @@ public final class KeyDistribution {
 
   /** Returns the range outside which there are no bytes. */
   public RowRange extent() {
-    return keys.length == 0
-      ? RowRange.of(new byte[1], new byte[1])
-      : RowRange.of(keys[0], keys[keys.length - 1]);
+    return keys.length == 0 ? RowRange.EMPTY : RowRange.of(keys[0], keys[keys.length - 1]);
   }
 
   /** Returns the bytes in rows that sort before the key. */
@@ -152,7 +150,7 @@ public final class KeyDistribution {
     RowRange extent = extent();
     return Arrays.asList(extent.hasStart()
       ? range.intersect(RowRange.of(range.start(), extent.start()))
-      : EMPTY.extent(), range.intersect(RowRange.of(extent.stop(), range.stop())));
+      : RowRange.EMPTY, range.intersect(RowRange.of(extent.stop(), range.stop())));
   }
 
   /**

@@ -44,7 +44,7 @@ public final class RowRange {
   /** Every key. */
   public static final RowRange ALL =
     new RowRange(HConstants.EMPTY_START_ROW, HConstants.EMPTY_END_ROW);
-  private static final RowRange EMPTY = new RowRange(new byte[1], new byte[1]);
+  public static final RowRange EMPTY = new RowRange(new byte[1], new byte[1]);
 
   private final byte[] start;
   private final byte[] stop;

@@ -19,9 +19,9 @@ import org.apache.hadoop.hbase.client.RegionLocator;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.filter.KeyOnlyFilter;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowProbe;
+import org.apache.hadoop.hbase.mapreduce.estimate.RowProbe;
+import org.apache.hadoop.hbase.mapreduce.estimate.RowSource;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowSource;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.yetus.audience.InterfaceAudience;
 
@@ -97,7 +97,7 @@ public final class CutKey {
    * cell a label hides.
    */
   private static byte[] firstRow(RowSource source, Scan scan) throws IOException {
-    Scan lookUp = RowRange.of(scan).applyTo(RowProbe.keyOnly(scan)).setFilter(new KeyOnlyFilter())
+    Scan lookUp = RowProbe.keyOnly(scan, RowRange.of(scan), false).setFilter(new KeyOnlyFilter())
       .setBatch(1).setNeedCursorResult(true).setFamilyMap(scan.getFamilyMap())
       .readVersions(scan.getMaxVersions())
       .setTimeRange(scan.getTimeRange().getMin(), scan.getTimeRange().getMax());

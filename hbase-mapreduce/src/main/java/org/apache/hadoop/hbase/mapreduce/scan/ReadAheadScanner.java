@@ -24,8 +24,7 @@ import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.metrics.ScanMetrics;
-import org.apache.hadoop.hbase.mapreduce.JobSettings;
-import org.apache.hadoop.hbase.mapreduce.keyspace.BackgroundThreads;
+import org.apache.hadoop.hbase.mapreduce.estimate.BackgroundThreads;
 import org.apache.hadoop.hbase.util.ClassSize;
 import org.apache.hadoop.hbase.util.ExceptionUtil;
 import org.apache.yetus.audience.InterfaceAudience;
@@ -43,8 +42,6 @@ import org.apache.hbase.thirdparty.com.google.common.util.concurrent.Uninterrupt
  */
 @InterfaceAudience.Private
 public final class ReadAheadScanner implements ResultScanner {
-  public static final String ENABLED_KEY = "hbase.mapreduce.scan.readahead";
-
   /** How long a fetch may take to finish by itself before it is interrupted. */
   private static final long GRACE_SECONDS = 3;
 
@@ -77,10 +74,6 @@ public final class ReadAheadScanner implements ResultScanner {
         : conf.getInt(HConstants.HBASE_CLIENT_SCANNER_CACHING,
           HConstants.DEFAULT_HBASE_CLIENT_SCANNER_CACHING));
     fetcher = BackgroundThreads.named("scan-read-ahead").newThread(this::fetch);
-  }
-
-  public static boolean isEnabled(Configuration conf) {
-    return JobSettings.getBoolean(conf, ENABLED_KEY, false);
   }
 
   private void fetch() {

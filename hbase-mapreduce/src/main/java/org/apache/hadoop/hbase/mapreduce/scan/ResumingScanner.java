@@ -13,11 +13,11 @@
  */
 package org.apache.hadoop.hbase.mapreduce.scan;
 
+import static org.apache.hbase.thirdparty.com.google.common.base.Preconditions.checkState;
+
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Predicate;
-import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellComparator;
@@ -29,12 +29,9 @@ import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.metrics.ScanMetrics;
 import org.apache.hadoop.hbase.exceptions.OutOfOrderScannerNextException;
-import org.apache.hadoop.hbase.filter.Filter;
-import org.apache.hadoop.hbase.filter.FilterList;
 import org.apache.hadoop.hbase.filter.PageFilter;
-import org.apache.hadoop.hbase.filter.SkipFilter;
-import org.apache.hadoop.hbase.filter.WhileMatchFilter;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowSource;
+import org.apache.hadoop.hbase.mapreduce.estimate.RowSource;
+import org.apache.hadoop.hbase.mapreduce.keyspace.Filters;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.hbase.util.ExceptionUtil;
 import org.apache.yetus.audience.InterfaceAudience;
@@ -54,27 +51,36 @@ import org.slf4j.LoggerFactory;
 public final class ResumingScanner implements ResultScanner {
   private static final Logger LOG = LoggerFactory.getLogger(ResumingScanner.class);
 
+  /** Where the current scanner is, compared with what has been delivered. */
+  private enum State {
+    /** It gives only cells that are new. */
+    AHEAD,
+    /** It was reopened, and has not reached the last row delivered. */
+    BEHIND,
+    /** It was reopened and has reached that row, but has given nothing new yet. */
+    LEVEL
+  }
+
   private final RowSource source;
   private final Scan scan;
+  /** Whether a new scanner starts where the first did. */
   private final boolean replay;
   private final Metrics metrics = new Metrics();
+  private final Delivered delivered = new Delivered();
 
   private ResultScanner scanner;
-
-  private Cell lastCell;
-  private boolean lastRowMayGoOn;
-  private byte[] lastCursor;
+  private State state = State.AHEAD;
+  /** The results that the current scanner has given again. */
+  private long repeated;
+  /** False from a failure until the scan has got further than it was. */
+  private boolean mayReopen = true;
+  /** Whether the current scanner's last answer was a cursor. */
   private boolean afterCursor;
-  private long rows;
-  private boolean failedSinceLastResult;
-  private boolean catchingUp;
-  private boolean reachedLastRow;
-  private long rowsSkipped;
 
   public ResumingScanner(RowSource source, Scan scan) throws IOException {
     this.source = source;
     this.scan = scan;
-    this.replay = anyFilter(scan.getFilter(), ResumingScanner::mayRememberRows);
+    this.replay = Filters.mayRememberRows(scan);
     // The client of HBase 2.5 changes the start row and the limit of the Scan that it is given.
     this.scanner = source.open(new Scan(scan));
   }
@@ -84,13 +90,11 @@ public final class ResumingScanner implements ResultScanner {
     try {
       return advance();
     } catch (IOException e) {
-      if (failedSinceLastResult || !isSurvivable(e)) {
+      if (!mayReopen || !isSurvivable(e)) {
         throw e;
       }
-      failedSinceLastResult = true;
-      LOG.info("Resuming the scan after {}",
-        lastCell == null ? "no result" : "row " + Bytes.toStringBinary(CellUtil.cloneRow(lastCell)),
-        e);
+      mayReopen = false;
+      LOG.info("Resuming the scan after {}", delivered, e);
       reopen();
       return advance();
     }
@@ -106,16 +110,16 @@ public final class ResumingScanner implements ResultScanner {
 
   private synchronized void reopen() throws IOException {
     Scan rest = new Scan(scan);
-    if (lastCell != null) {
+    if (delivered.rows > 0) {
       if (!replay) {
-        rest.withStartRow(CellUtil.cloneRow(lastCell), true);
+        rest.withStartRow(delivered.row(), true);
       }
       // The server would count the rows that are read again, so advance() keeps the limit.
       rest.setLimit(-1);
-      catchingUp = true;
-      reachedLastRow = false;
-      rowsSkipped = 0;
+      state = State.BEHIND;
+      repeated = 0;
     }
+    afterCursor = false;
     collectMetrics();
     scanner.close();
     metrics.restarts.incrementAndGet();
@@ -123,47 +127,46 @@ public final class ResumingScanner implements ResultScanner {
   }
 
   private Result advance() throws IOException {
-    if (isAtLimit() && !lastRowMayGoOn) {
+    if (isAtLimit() && !delivered.rowMayGoOn) {
       return null;
     }
-    Result result;
-    while ((result = fetch()) != null && catchingUp && !result.isEmpty()) {
-      Result unseen = unseenPartOf(result);
-      if (unseen != null) {
-        finishCatchingUp();
-        result = unseen;
-        break;
-      }
-      if (replay && scan.isNeedCursorResult()) {
-        // A replay can be long, and the caller has asked for signs of life.
-        return cursorAtLastRow();
-      }
-    }
-    if (result == null) {
-      finishCatchingUp();
-      return null;
-    }
-    if (result.isEmpty()) {
+    Result result = state == State.AHEAD ? fetch() : catchUp();
+    if (result == null || result.isEmpty()) {
       noteCursor(result);
-      return replay && catchingUp && !reachedLastRow && result.isCursor()
-        ? cursorAtLastRow()
-        : result;
+      return result;
     }
-    Cell[] cells = result.rawCells();
-    if (!lastRowMayGoOn || !CellUtil.matchingRows(cells[0], lastCell)) {
+    checkState(state == State.AHEAD, "A result would be delivered twice");
+    if (delivered.isFollowedByNewRow(result)) {
       if (isAtLimit()) {
         return null;
       }
-      rows++;
+      delivered.rows++;
     }
-    lastCell = cells[cells.length - 1];
-    lastRowMayGoOn = result.mayHaveMoreCellsInRow();
-    failedSinceLastResult = false;
+    delivered.cell = result.rawCells()[result.size() - 1];
+    delivered.rowMayGoOn = result.mayHaveMoreCellsInRow();
+    mayReopen = true;
     return result;
   }
 
-  private Result cursorAtLastRow() {
-    return Result.createCursorResult(ClientUtil.createCursor(CellUtil.cloneRow(lastCell)));
+  /** Drops what has been delivered. Returns the first new cells, a cursor, or null at the end. */
+  private Result catchUp() throws IOException {
+    checkState(delivered.rows > 0, "There is nothing to catch up with");
+    while (true) {
+      Result result = fetch();
+      if (result != null && result.isEmpty()) {
+        // The caller's position must not go back.
+        return replay && state == State.BEHIND && result.isCursor() ? delivered.cursor() : result;
+      }
+      Result unseen = result == null ? null : unseenPartOf(result);
+      if (result == null || unseen != null) {
+        finishCatchingUp();
+        return unseen;
+      }
+      if (replay && scan.isNeedCursorResult()) {
+        // A replay can be long, and the caller has asked for signs of life.
+        return delivered.cursor();
+      }
+    }
   }
 
   private Result fetch() throws IOException {
@@ -176,7 +179,6 @@ public final class ResumingScanner implements ResultScanner {
       // pieces. If that is the region's last and brings nothing new, the client gives a cursor,
       // misses that the region has ended, and fails like this at the next call.
       if (afterCursor) {
-        afterCursor = false;
         throw new IOException("The client lost its place after a cursor", e);
       }
       throw e;
@@ -184,16 +186,18 @@ public final class ResumingScanner implements ResultScanner {
   }
 
   private boolean isAtLimit() {
-    return scan.getLimit() > 0 && rows == scan.getLimit();
+    return scan.getLimit() > 0 && delivered.rows == scan.getLimit();
   }
 
-  /** A cursor counts as a result only if it is further on, or a lasting fault would never end. */
+  /** A cursor counts as progress only if it is further on, or a lasting fault would never end. */
   private void noteCursor(Result result) {
-    if (result.isCursor() && !catchingUp) {
+    if (result != null && result.isCursor() && state == State.AHEAD) {
       byte[] row = result.getCursor().getRow();
-      if (lastCursor == null || inScanOrder(Bytes.compareTo(row, lastCursor)) > 0) {
-        lastCursor = row;
-        failedSinceLastResult = false;
+      if (
+        delivered.cursorRow == null || inScanOrder(Bytes.compareTo(row, delivered.cursorRow)) > 0
+      ) {
+        delivered.cursorRow = row;
+        mayReopen = true;
       }
     }
   }
@@ -202,17 +206,19 @@ public final class ResumingScanner implements ResultScanner {
   private Result unseenPartOf(Result result) {
     Cell[] cells = result.rawCells();
     CellComparator comparator = CellComparator.getInstance();
-    int order = inScanOrder(comparator.compareRows(cells[0], lastCell));
-    reachedLastRow |= order >= 0;
+    int order = inScanOrder(comparator.compareRows(cells[0], delivered.cell));
+    if (order >= 0) {
+      state = State.LEVEL;
+    }
     if (order != 0 && (order > 0 || !replay)) {
       return result;
     }
-    rowsSkipped++;
-    if (order < 0 || !lastRowMayGoOn) {
+    repeated++;
+    if (order < 0 || !delivered.rowMayGoOn) {
       return null;
     }
     int seen = 0;
-    while (seen < cells.length && comparator.compareWithoutRow(cells[seen], lastCell) <= 0) {
+    while (seen < cells.length && comparator.compareWithoutRow(cells[seen], delivered.cell) <= 0) {
       seen++;
     }
     return seen == cells.length
@@ -222,44 +228,20 @@ public final class ResumingScanner implements ResultScanner {
   }
 
   private void finishCatchingUp() throws CannotResumeException {
-    // A PageFilter needs whole rows, so with one each skipped result is a row.
-    if (
-      catchingUp && rowsSkipped != rows && anyFilter(scan.getFilter(), PageFilter.class::isInstance)
-    ) {
+    // A PageFilter needs whole rows, so with one each repeated result is a row.
+    if (repeated != delivered.rows && Filters.any(scan.getFilter(), PageFilter.class::isInstance)) {
       throw new CannotResumeException("Cannot resume exactly: the scan has a PageFilter, which had"
-        + " counted " + rows + " rows up to " + Bytes.toStringBinary(CellUtil.cloneRow(lastCell))
-        + ", and now there are " + rowsSkipped);
+        + " counted " + delivered + ", and now there are " + repeated);
     }
-    if (catchingUp && replay && !reachedLastRow) {
+    if (replay && state == State.BEHIND) {
       throw new CannotResumeException("Cannot resume exactly: the scan has a filter that may"
-        + " remember rows, and now ends before " + Bytes.toStringBinary(CellUtil.cloneRow(lastCell))
-        + ", which it had reached");
+        + " remember rows, and now ends before the " + delivered + " that it had given");
     }
-    catchingUp = false;
+    state = State.AHEAD;
   }
 
   private int inScanOrder(int comparison) {
     return scan.isReversed() ? -Integer.signum(comparison) : comparison;
-  }
-
-  /** Of HBase's own filters only these two do. Of anyone else's nothing is known. */
-  private static boolean mayRememberRows(Filter filter) {
-    String name = filter.getClass().getName();
-    return filter instanceof PageFilter || filter instanceof WhileMatchFilter
-      || !StringUtils.substringBeforeLast(name, ".").equals("org.apache.hadoop.hbase.filter");
-  }
-
-  private static boolean anyFilter(Filter filter, Predicate<Filter> test) {
-    if (filter == null || test.test(filter)) {
-      return filter != null;
-    }
-    if (filter instanceof FilterList) {
-      return ((FilterList) filter).getFilters().stream().anyMatch(each -> anyFilter(each, test));
-    }
-    if (filter instanceof WhileMatchFilter) {
-      return anyFilter(((WhileMatchFilter) filter).getFilter(), test);
-    }
-    return filter instanceof SkipFilter && anyFilter(((SkipFilter) filter).getFilter(), test);
   }
 
   /** Returns the metrics of all scanners so far, or null if the scan has turned them off. */
@@ -284,6 +266,33 @@ public final class ResumingScanner implements ResultScanner {
   @Override
   public void close() {
     scanner.close();
+  }
+
+  /** How far the caller has got, over all scanners. */
+  private static final class Delivered {
+    long rows;
+    /** The last cell, which is null as long as there are no rows. */
+    Cell cell;
+    boolean rowMayGoOn;
+    /** The furthest row that a cursor has named, or null. */
+    byte[] cursorRow;
+
+    boolean isFollowedByNewRow(Result next) {
+      return !rowMayGoOn || !CellUtil.matchingRows(next.rawCells()[0], cell);
+    }
+
+    byte[] row() {
+      return CellUtil.cloneRow(cell);
+    }
+
+    Result cursor() {
+      return Result.createCursorResult(ClientUtil.createCursor(row()));
+    }
+
+    @Override
+    public String toString() {
+      return rows + " rows" + (cell == null ? "" : " up to " + Bytes.toStringBinary(row()));
+    }
   }
 
   private static final class Metrics extends ScanMetrics {

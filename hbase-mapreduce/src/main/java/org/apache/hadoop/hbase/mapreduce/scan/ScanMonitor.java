@@ -16,9 +16,8 @@ package org.apache.hadoop.hbase.mapreduce.scan;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.client.Result;
-import org.apache.hadoop.hbase.mapreduce.JobSettings;
+import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
 import org.apache.yetus.audience.InterfaceAudience;
 
 /**
@@ -32,12 +31,9 @@ import org.apache.yetus.audience.InterfaceAudience;
  */
 @InterfaceAudience.Private
 public final class ScanMonitor {
-  public static final String STATUS_KEY = "hbase.mapreduce.status.enabled";
-  public static final String INTERVAL_KEY = "hbase.mapreduce.status.interval.ms";
   public static final String WAITING_COUNTER = "MILLIS_WAITING_FOR_HBASE";
   public static final String MAPPER_COUNTER = "MILLIS_IN_MAPPER";
 
-  private static final int DEFAULT_INTERVAL_MILLIS = 3000;
   /** The most records in a row that are not timed. */
   private static final int MAX_UNTIMED = 15;
   /** Records are quick if one interval has room for this many of those runs. */
@@ -60,29 +56,17 @@ public final class ScanMonitor {
   private int untimed;
 
   /** @param publishMetrics adds the scanner's metrics to the counters, and says if it has any */
-  ScanMonitor(Configuration conf, TaskHandle task, SplitProgress progress,
+  ScanMonitor(ReadSettings settings, TaskHandle task, SplitProgress progress,
     BooleanSupplier publishMetrics, LongSupplier nanoClock) {
     this.task = task;
     this.progress = progress;
     this.publishMetrics = publishMetrics;
     this.nanoClock = nanoClock;
-    interval = intervalOf(conf);
+    interval = settings.interval.toNanos();
     switchedAt = nanoClock.getAsLong();
     refreshedAt = switchedAt;
     // Where a mapper's own status cannot be seen, ours could overwrite it.
-    status = JobSettings.getBoolean(conf, STATUS_KEY, task.status().isPresent())
-      ? new ScanStatus(switchedAt)
-      : null;
-  }
-
-  static void checkSettings(Configuration conf) {
-    intervalOf(conf);
-    JobSettings.getBoolean(conf, STATUS_KEY, true);
-  }
-
-  private static long intervalOf(Configuration conf) {
-    return TimeUnit.MILLISECONDS.toNanos(
-      JobSettings.getInt(conf, INTERVAL_KEY, 1, Integer.MAX_VALUE).orElse(DEFAULT_INTERVAL_MILLIS));
+    status = settings.status.orElse(task.status().isPresent()) ? new ScanStatus(switchedAt) : null;
   }
 
   /**

@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Consumer;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.HConstants;
@@ -25,8 +26,7 @@ import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.metrics.ScanMetrics;
-import org.apache.hadoop.hbase.filter.Filter;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RestoredRegion;
+import org.apache.hadoop.hbase.mapreduce.estimate.RestoredRegion;
 import org.apache.yetus.audience.InterfaceAudience;
 
 /**
@@ -37,7 +37,7 @@ import org.apache.yetus.audience.InterfaceAudience;
  * a look at the next cell shows whether a piece ends its row.
  */
 @InterfaceAudience.Private
-public final class SnapshotScanner implements ResultScanner {
+final class SnapshotScanner implements ResultScanner {
   private final ClientSideRegionScanner scanner;
   /** The batch of the region's scanner, or 0 or less if it gives whole rows. */
   private final int step;
@@ -49,8 +49,10 @@ public final class SnapshotScanner implements ResultScanner {
   /**
    * @param scan     its filter runs in this JVM, and must not be used for anything else
    * @param rowLimit the most rows to read, or 0 for all
+   * @param cursors  takes a cursor now and then, while the filter passes over rows
    */
-  public SnapshotScanner(RestoredRegion region, Scan scan, int rowLimit) throws IOException {
+  SnapshotScanner(RestoredRegion region, Scan scan, int rowLimit, Consumer<Result> cursors)
+    throws IOException {
     boolean partial =
       scan.getAllowPartialResults() && !(scan.hasFilter() && scan.getFilter().hasFilterRow());
     step = partial ? 1 : scan.getBatch();
@@ -60,14 +62,14 @@ public final class SnapshotScanner implements ResultScanner {
       : region.conf().getLong(HConstants.HBASE_CLIENT_SCANNER_MAX_RESULT_SIZE_KEY,
         HConstants.DEFAULT_HBASE_CLIENT_SCANNER_MAX_RESULT_SIZE);
     rowsLeft = rowLimit > 0 ? rowLimit : Long.MAX_VALUE;
-    Scan stepwise = partial ? new Scan(scan).setBatch(1) : scan;
-    if (partial && scan.hasFilter()) {
-      stepwise.setFilter(new OncePerRow(scan.getFilter()));
+    Scan stepwise = partial ? new Scan(scan).setBatch(1) : new Scan(scan);
+    if (scan.hasFilter()) {
+      stepwise.setFilter(new SnapshotFilter(scan.getFilter(), partial, cursors));
     }
     scanner = region.openWithOwnFilter(stepwise);
   }
 
-  public ClientSideRegionScanner regionScanner() {
+  ClientSideRegionScanner regionScanner() {
     return scanner;
   }
 
@@ -127,22 +129,5 @@ public final class SnapshotScanner implements ResultScanner {
   @Override
   public void close() {
     scanner.close();
-  }
-
-  /** A region shows a filter the row key before each result, which here is before each cell. */
-  private static final class OncePerRow extends ForwardingFilter {
-    private byte[] accepted;
-
-    OncePerRow(Filter filter) {
-      super(filter);
-    }
-
-    @Override
-    public boolean filterRowKey(Cell cell) throws IOException {
-      if (accepted == null || !CellUtil.matchingRows(cell, accepted)) {
-        accepted = super.filterRowKey(cell) ? null : CellUtil.cloneRow(cell);
-      }
-      return accepted == null;
-    }
   }
 }

@@ -13,30 +13,22 @@
  */
 package org.apache.hadoop.hbase.mapreduce.scan;
 
-import static org.apache.hadoop.hbase.mapreduce.RowKeyProgress.PROGRESS_CLASS_KEY;
-
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
-import org.apache.hadoop.hbase.mapreduce.ByteBasedRowKeyProgress;
-import org.apache.hadoop.hbase.mapreduce.JobSettings;
 import org.apache.hadoop.hbase.mapreduce.RowKeyProgress;
-import org.apache.hadoop.hbase.mapreduce.keyspace.BackgroundThreads;
-import org.apache.hadoop.hbase.mapreduce.keyspace.BestEffort;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowProbe;
+import org.apache.hadoop.hbase.mapreduce.estimate.BackgroundThreads;
+import org.apache.hadoop.hbase.mapreduce.estimate.BestEffort;
+import org.apache.hadoop.hbase.mapreduce.estimate.RowProbe;
+import org.apache.hadoop.hbase.mapreduce.estimate.RowSource;
+import org.apache.hadoop.hbase.mapreduce.estimate.TableData;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowSource;
-import org.apache.hadoop.hbase.mapreduce.keyspace.TableData;
-import org.apache.hadoop.util.ReflectionUtils;
 import org.apache.yetus.audience.InterfaceAudience;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -75,11 +67,12 @@ public final class SplitProgress implements Closeable {
 
   /**
    * Prepares for a split's scan.
-   * @param rows where to probe for the rows at the split's open ends
+   * @param fresh an estimator that has not been used
+   * @param rows  where to probe for the rows at the split's open ends
    */
-  public SplitProgress(TableData data, RowSource rows, Scan scan) throws IOException {
+  public SplitProgress(RowKeyProgress fresh, Scan scan, RowSource rows, TableData data)
+    throws IOException {
     reversed = scan.isReversed();
-    RowKeyProgress fresh = newEstimator(data.conf());
     RowRange range = RowRange.of(scan);
     Runnable preparation = () -> prepare(fresh, data, rows, scan);
     if (range.hasStart() && range.hasStop() && !(fresh instanceof SplitAware)) {
@@ -95,15 +88,10 @@ public final class SplitProgress implements Closeable {
   private void prepare(RowKeyProgress fresh, TableData data, RowSource rows, Scan scan) {
     RowRange range = RowRange.of(scan);
     try {
-      byte[] lower = range.hasStart()
-        ? RowRange.lowerKey(scan)
-        : probe(() -> RowProbe.first(rows, scan, range), range);
-      byte[] upper = range.hasStop()
-        ? RowRange.upperKey(scan)
-        : probe(() -> RowProbe.last(rows, scan, range), range);
+      byte[] lower = range.hasStart() ? RowRange.lowerKey(scan) : endRow(rows, scan, false);
+      byte[] upper = range.hasStop() ? RowRange.upperKey(scan) : endRow(rows, scan, true);
       if (fresh instanceof SplitAware) {
-        effort.renew();
-        ((SplitAware) fresh).setSplit(data, scan, effort);
+        ((SplitAware) fresh).setSplit(data, scan, effort.another());
       }
       fresh.setStartStopRows(lower.clone(), upper.clone());
       estimator = fresh;
@@ -114,36 +102,15 @@ public final class SplitProgress implements Closeable {
     }
   }
 
-  private byte[] probe(Callable<Optional<byte[]>> probe, RowRange range) throws IOException {
-    Optional<byte[]> found = effort.run(probe).flatMap(Function.identity());
+  /** Returns the split's lowest or highest row, or an open end if that cannot be found. */
+  private byte[] endRow(RowSource rows, Scan scan, boolean highest) throws IOException {
+    RowRange range = RowRange.of(scan);
+    Optional<byte[]> found =
+      effort.run(() -> RowProbe.rowOf(rows, RowProbe.keyOnly(scan, range, highest)).orElse(null));
     if (!found.isPresent()) {
       effort.warn("found no row in " + range, null);
     }
     return found.orElse(HConstants.EMPTY_BYTE_ARRAY);
-  }
-
-  /** Fails if the job's progress settings are wrong, so that no task has to. */
-  public static void checkSettings(Configuration conf) {
-    newEstimator(conf);
-  }
-
-  private static RowKeyProgress newEstimator(Configuration conf) {
-    String name = conf.getTrimmed(PROGRESS_CLASS_KEY, "");
-    if (name.isEmpty()) {
-      return new ByteBasedRowKeyProgress();
-    }
-    RowKeyProgress estimator;
-    try {
-      // The classes that come with HBase need no package.
-      Class<?> type = conf.getClassByNameOrNull("org.apache.hadoop.hbase.mapreduce." + name);
-      estimator = ReflectionUtils.newInstance(
-        (type == null ? conf.getClassByName(name) : type).asSubclass(RowKeyProgress.class), null);
-    } catch (ClassNotFoundException | RuntimeException | LinkageError e) {
-      throw JobSettings.invalid(conf, PROGRESS_CLASS_KEY,
-        "a class that implements RowKeyProgress and has a constructor without arguments", e);
-    }
-    ReflectionUtils.setConf(estimator, conf);
-    return estimator;
   }
 
   /** Notes the scanner's next result, which is null at the end. */

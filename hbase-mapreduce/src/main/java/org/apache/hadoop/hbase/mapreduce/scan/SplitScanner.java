@@ -24,11 +24,11 @@ import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.client.metrics.ScanMetrics;
-import org.apache.hadoop.hbase.mapreduce.keyspace.DistributionSource;
-import org.apache.hadoop.hbase.mapreduce.keyspace.LiveTable;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RestoredRegion;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowSource;
-import org.apache.hadoop.hbase.mapreduce.keyspace.TableData;
+import org.apache.hadoop.hbase.mapreduce.estimate.LiveTable;
+import org.apache.hadoop.hbase.mapreduce.estimate.RestoredRegion;
+import org.apache.hadoop.hbase.mapreduce.estimate.RowSource;
+import org.apache.hadoop.hbase.mapreduce.estimate.TableData;
+import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
 import org.apache.yetus.audience.InterfaceAudience;
 
 import org.apache.hbase.thirdparty.com.google.common.base.Throwables;
@@ -61,15 +61,6 @@ public final class SplitScanner implements Closeable {
   /** Says whether the next result is known to need no wait. */
   private BooleanSupplier atHand;
 
-  /** Fails if the job's settings for reading this scan are wrong, so that no task has to. */
-  public static void checkSettings(Configuration conf, Scan scan) throws IOException {
-    SplitProgress.checkSettings(conf);
-    ScanTuning.apply(conf, scan);
-    ReadAheadScanner.isEnabled(conf);
-    ScanMonitor.checkSettings(conf);
-    DistributionSource.of(conf);
-  }
-
   /** Closes any earlier split, and names the task that will read the next. */
   public void setTask(Configuration jobConf, TaskHandle handle) {
     close();
@@ -81,23 +72,24 @@ public final class SplitScanner implements Closeable {
   public void openTable(Table table, Scan scan) throws IOException {
     closeScanner();
     ended = false;
-    Configuration settings = conf == null ? table.getConfiguration() : conf;
+    Configuration jobConf = conf == null ? table.getConfiguration() : conf;
+    ReadSettings settings = new ReadSettings(jobConf);
     showCursors = scan.isNeedCursorResult();
     // The client's own prefetch fails on a cursor, so read-ahead does its work.
     boolean prefetch = scan.isAsyncPrefetch() == null
-      ? settings.getBoolean(Scan.HBASE_CLIENT_SCANNER_ASYNC_PREFETCH, false)
+      ? jobConf.getBoolean(Scan.HBASE_CLIENT_SCANNER_ASYNC_PREFETCH, false)
       : scan.isAsyncPrefetch();
-    Scan tuned = ScanTuning.apply(settings, scan).setNeedCursorResult(true).setAsyncPrefetch(false)
+    Scan tuned = settings.tune(scan).setNeedCursorResult(true).setAsyncPrefetch(false)
       .setScanMetricsEnabled(true);
     CutKey.hide(table, tuned);
-    LeaseWatch source = new LeaseWatch(settings, table::getScanner);
+    LeaseWatch source = new LeaseWatch(jobConf, table::getScanner);
     atHand = source::hasResultAtHand;
     scanner = new ResumingScanner(source, tuned);
     if (monitor == null) {
-      watch(new LiveTable(settings, table), table::getScanner, scan);
+      watch(settings, scan, table::getScanner, new LiveTable(jobConf, table));
     }
-    if (prefetch || ReadAheadScanner.isEnabled(settings)) {
-      readAhead(settings, tuned);
+    if (prefetch || settings.readAhead) {
+      readAhead(jobConf, tuned);
     }
   }
 
@@ -108,19 +100,17 @@ public final class SplitScanner implements Closeable {
   public ClientSideRegionScanner openSnapshot(RestoredRegion region, Scan scan, int rowLimit)
     throws IOException {
     ended = false;
-    Scan tuned = ScanTuning.apply(conf, scan);
-    if (tuned.hasFilter()) {
-      tuned.setFilter(
-        new HeartbeatFilter(tuned.getFilter(), cursor -> localHeartbeats.accept(cursor)));
-    }
-    SnapshotScanner rows = new SnapshotScanner(region, tuned, rowLimit);
+    ReadSettings settings = new ReadSettings(conf);
+    Scan tuned = settings.tune(scan);
+    SnapshotScanner rows =
+      new SnapshotScanner(region, tuned, rowLimit, cursor -> localHeartbeats.accept(cursor));
     atHand = () -> false;
     scanner = rows;
     try {
       OpenRegion opened = new OpenRegion(rows.regionScanner());
       CutKey.hide(opened, tuned);
-      watch(region, opened, scan);
-      if (ReadAheadScanner.isEnabled(conf)) {
+      watch(settings, scan, opened, region);
+      if (settings.readAhead) {
         readAhead(conf, tuned);
       }
     } catch (IOException | RuntimeException e) {
@@ -130,13 +120,14 @@ public final class SplitScanner implements Closeable {
     return rows.regionScanner();
   }
 
-  private void watch(TableData data, RowSource rows, Scan scan) throws IOException {
-    progress = new SplitProgress(data, rows, scan);
-    monitor = new ScanMonitor(data.conf(), task, progress, this::publishMetrics, System::nanoTime);
+  private void watch(ReadSettings settings, Scan scan, RowSource rows, TableData data)
+    throws IOException {
+    progress = new SplitProgress(settings.newEstimator(), scan, rows, data);
+    monitor = new ScanMonitor(settings, task, progress, this::publishMetrics, System::nanoTime);
   }
 
-  private void readAhead(Configuration settings, Scan scan) throws IOException {
-    ReadAheadScanner ahead = new ReadAheadScanner(settings, scan, scanner);
+  private void readAhead(Configuration jobConf, Scan scan) throws IOException {
+    ReadAheadScanner ahead = new ReadAheadScanner(jobConf, scan, scanner);
     scanner = ahead;
     localHeartbeats = ahead::offer;
     atHand = () -> false;

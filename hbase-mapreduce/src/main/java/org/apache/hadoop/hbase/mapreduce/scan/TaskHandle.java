@@ -22,85 +22,54 @@ import org.apache.yetus.audience.InterfaceAudience;
 
 /** What a reader can tell its task, in either API. */
 @InterfaceAudience.Private
-public abstract class TaskHandle {
+public final class TaskHandle {
   /** For a reader that runs outside any task. */
-  public static final TaskHandle NONE = of(Reporter.NULL);
+  public static final TaskHandle NONE = new TaskHandle(null, Reporter.NULL);
 
   private static final String COUNTER_GROUP = "HBaseCounters";
 
-  private TaskHandle() {
+  /** One of these is null. */
+  private final TaskAttemptContext context;
+  private final Reporter reporter;
+
+  private TaskHandle(TaskAttemptContext context, Reporter reporter) {
+    this.context = context;
+    this.reporter = reporter;
   }
 
   /** The context must be the one given to {@code initialize}, which is also the mapper's. */
   public static TaskHandle of(TaskAttemptContext context) {
-    return context == null ? NONE : new TaskHandle() {
-      @Override
-      void keepAlive() {
-        context.progress();
-      }
-
-      @Override
-      Counter counter(String group, String name) {
-        return context.getCounter(group, name);
-      }
-
-      @Override
-      Optional<String> status() {
-        return Optional.of(Objects.toString(context.getStatus(), ""));
-      }
-
-      @Override
-      void setStatus(String text) {
-        context.setStatus(text);
-      }
-    };
+    return context == null ? NONE : new TaskHandle(context, null);
   }
 
   public static TaskHandle of(Reporter reporter) {
-    return reporter == null ? NONE : new TaskHandle() {
-      @Override
-      void keepAlive() {
-        reporter.progress();
-      }
-
-      @Override
-      Counter counter(String group, String name) {
-        return reporter.getCounter(group, name);
-      }
-
-      @Override
-      void count(String name, long amount) {
-        // A job has few counters to spare, and those of this API were written without HBase's.
-        if (amount != 0) {
-          super.count(name, amount);
-        }
-      }
-
-      @Override
-      Optional<String> status() {
-        return Optional.empty();
-      }
-
-      @Override
-      void setStatus(String text) {
-        reporter.setStatus(text);
-      }
-    };
+    return reporter == null ? NONE : new TaskHandle(null, reporter);
   }
 
-  /** Resets the task's timeout, as setting a status does. So both need evidence of work. */
-  abstract void keepAlive();
-
-  /** Returns null if the task has no counters. */
-  abstract Counter counter(String group, String name);
+  /** Resets the task's timeout, so it needs evidence of work. */
+  void keepAlive() {
+    (context == null ? reporter : context).progress();
+  }
 
   /** Returns the task's status, if the API can show it. */
-  abstract Optional<String> status();
+  Optional<String> status() {
+    return Optional.ofNullable(context).map(task -> Objects.toString(task.getStatus(), ""));
+  }
 
-  abstract void setStatus(String text);
+  /** Resets the task's timeout too. */
+  void setStatus(String text) {
+    if (context == null) {
+      reporter.setStatus(text);
+    } else {
+      context.setStatus(text);
+    }
+  }
 
   void count(String name, long amount) {
-    Counter counter = counter(COUNTER_GROUP, name);
+    // A job has few counters to spare, and mapred jobs were written without HBase's.
+    Counter counter = context != null
+      ? context.getCounter(COUNTER_GROUP, name)
+      : amount == 0 ? null : reporter.getCounter(COUNTER_GROUP, name);
     if (counter != null) {
       counter.increment(amount);
     }

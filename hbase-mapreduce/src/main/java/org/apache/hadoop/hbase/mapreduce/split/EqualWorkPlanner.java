@@ -14,172 +14,242 @@
 package org.apache.hadoop.hbase.mapreduce.split;
 
 import java.io.IOException;
-import java.util.Comparator;
-import java.util.IdentityHashMap;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
-import java.util.PriorityQueue;
+import java.util.Set;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.apache.commons.lang3.Validate;
-import org.apache.hadoop.conf.Configuration;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.apache.hadoop.hbase.client.Scan;
-import org.apache.hadoop.hbase.mapreduce.JobSettings;
-import org.apache.hadoop.hbase.mapreduce.keyspace.DistributionSource;
-import org.apache.hadoop.util.StringUtils.TraditionalBinaryPrefix;
+import org.apache.hadoop.hbase.mapreduce.estimate.Estimate;
+import org.apache.hadoop.hbase.mapreduce.estimate.Estimates;
+import org.apache.hadoop.hbase.mapreduce.estimate.RegionScan;
+import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
+import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.yetus.audience.InterfaceAudience;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 import org.apache.hbase.thirdparty.com.google.common.collect.Iterables;
 import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 
 /**
- * Makes splits that each have about the same number of bytes to read. Large regions are cut as
- * often as needed, where their store files' indexes or probes say, and small neighbours are
- * combined.
+ * Makes splits that each have about the same number of bytes to read. This is the loop around
+ * {@link EqualCuts}: it asks for better sizes only where a wrong one could move a split, and for
+ * distributions only of regions that will be cut.
  */
 @InterfaceAudience.Private
-public final class EqualWorkPlanner implements SplitPlanner {
-  public static final String ENABLED_KEY = "hbase.mapreduce.split.autobalance";
-  public static final String TARGET_SIZE_KEY = "hbase.mapreduce.split.targetsize";
-  public static final String COUNT_KEY = "hbase.mapreduce.split.count";
-  /** Not a setting: the planner notes here what its cuts inside regions rest on. */
-  public static final String SOURCES_USED_KEY = "hbase.mapreduce.split.sources.used";
-  public static final int MAX_SPLITS = 1_000_000;
-
-  private static final Logger LOG = LoggerFactory.getLogger(EqualWorkPlanner.class);
-  private static final long DEFAULT_TARGET_SIZE = 1L << 30;
+final class EqualWorkPlanner implements Planner {
   /** How often the cuts may move because an index has corrected a size. */
   private static final int CORRECTIONS = 2;
 
-  private final Configuration conf;
-  private final DistributionSource source;
+  private final Estimates estimates;
   private final long targetSize;
   private final Optional<Integer> count;
+  /** The regions of all scans, each with the best estimate so far. */
+  private List<Estimate> regions;
+  private final List<Stretch> stretches = new ArrayList<>();
 
-  private EqualWorkPlanner(Configuration conf) {
-    this.conf = conf;
-    source = DistributionSource.of(conf);
-    targetSize =
-      JobSettings.get(conf, TARGET_SIZE_KEY, "a size such as 1073741824, 512m or 1g", text -> {
-        long size = TraditionalBinaryPrefix.string2long(text);
-        Validate.isTrue(size > 0, "Not positive");
-        return size;
-      }).orElse(DEFAULT_TARGET_SIZE);
-    count = JobSettings.getInt(conf, COUNT_KEY, 1, MAX_SPLITS);
+  /** Regions of one scan that follow each other, so that a split may run from one into the next. */
+  private static final class Stretch {
+    final int scan;
+    /** A view of the job's regions. */
+    final List<Estimate> regions;
+    final boolean mob;
+
+    Stretch(int scan, List<Estimate> regions, boolean mob) {
+      this.scan = scan;
+      this.regions = regions;
+      this.mob = mob;
+    }
+
+    /** MOB values are in no region's size, so a terabyte of them could pass for one split. */
+    int leastSplits() {
+      return mob ? regions.size() : 1;
+    }
   }
 
-  /** Returns the planner if the job has turned it on. */
-  public static Optional<SplitPlanner> ifEnabled(Configuration conf) {
-    if (JobSettings.getBoolean(conf, ENABLED_KEY, false)) {
-      return Optional.of(new EqualWorkPlanner(conf));
-    }
-    if (conf.get(ENABLED_KEY) == null) {
-      Stream.of(TARGET_SIZE_KEY, COUNT_KEY).filter(key -> conf.get(key) != null)
-        .forEach(key -> LOG.warn("{} has no effect without {}=true", key, ENABLED_KEY));
-    }
-    return Optional.empty();
+  /** An instance makes one plan. */
+  EqualWorkPlanner(PlanSettings settings) {
+    estimates = Estimates.forPlanning(settings.conf());
+    targetSize = settings.targetSize();
+    count = settings.count();
   }
 
   @Override
-  public String key() {
-    return ENABLED_KEY;
-  }
-
-  @Override
-  public List<List<SizedRange>> plan(List<List<SplitInput>> scans) throws IOException {
-    List<List<Stretch>> byScan = scans.stream().map(Stretch::of).collect(Collectors.toList());
-    List<Stretch> all = Lists.newArrayList(Iterables.concat(byScan));
-    Survey survey = new Survey(all, source);
-    survey.findMob();
-    survey.measure(splitSize(all));
-    if (!fillInGuesses(all)) {
+  public Layout plan(List<List<RegionScan>> scans) throws IOException {
+    findStretches(scans);
+    measure();
+    if (!fillInGuesses()) {
       // With no size at all, combining regions could make the whole table one split.
-      return scans.stream()
-        .map(inputs -> inputs.stream().map(SplitInput::region).collect(Collectors.toList()))
-        .collect(Collectors.toList());
+      return new Layout(
+        Lists.transform(scans, each -> Lists.transform(each, region -> region.rows)),
+        Collections.emptySet());
     }
+    List<EqualCuts> cuts;
     int round = 0;
     do {
-      allot(all);
-    } while (survey.prepareCuts(splitSize(all), round++ < CORRECTIONS));
-    conf.set(SOURCES_USED_KEY, String.join(",", survey.sourcesUsed()));
-    return byScan.stream().map(stretches -> stretches.stream().flatMap(each -> each.cut().stream())
-      .collect(Collectors.toList())).collect(Collectors.toList());
-  }
-
-  /** Gives the size of the splits that a region goes into. */
-  private ToDoubleFunction<Workload> splitSize(List<Stretch> all) {
-    if (count.isPresent()) {
-      double size = sizeOf(all) / (double) count.get();
-      return region -> size;
+      cuts = cuts();
+    } while (locate(cuts, round++ < CORRECTIONS));
+    List<List<SizedRange>> splits = new ArrayList<>();
+    scans.forEach(scan -> splits.add(new ArrayList<>()));
+    Set<Estimate.Source> sources = EnumSet.noneOf(Estimate.Source.class);
+    for (int i = 0; i < cuts.size(); i++) {
+      Stretch stretch = stretches.get(i);
+      splits.get(stretch.scan).addAll(cuts.get(i).splits(index -> {
+        sources.addAll(stretch.regions.get(index).sources());
+        return stretch.regions.get(index).distribution();
+      }));
     }
-    IdentityHashMap<Scan, Double> byScan = new IdentityHashMap<>();
-    all.forEach(each -> byScan.merge(each.regions().get(0).input().scan(),
-      each.splitSizeFor(targetSize), Math::min));
-    return region -> byScan.get(region.input().scan());
+    return new Layout(splits, sources);
   }
 
-  private static long sizeOf(List<Stretch> all) {
-    return all.stream().mapToLong(Stretch::size).sum();
+  private void findStretches(List<List<RegionScan>> scans) throws IOException {
+    // Over an array, so that replacing estimates never invalidates the stretches' views.
+    regions = Arrays
+      .asList(scans.stream().flatMap(List::stream).map(Estimate::new).toArray(Estimate[]::new));
+    int from = 0;
+    int to = 0;
+    for (int scan = 0; scan < scans.size(); scan++) {
+      List<RegionScan> ofScan = scans.get(scan);
+      for (int i = 0; i < ofScan.size(); i++) {
+        to++;
+        if (i + 1 == ofScan.size() || !ofScan.get(i).leadsTo(ofScan.get(i + 1))) {
+          stretches
+            .add(new Stretch(scan, regions.subList(from, to), estimates.readsMob(ofScan.get(i))));
+          from = to;
+        }
+      }
+    }
+  }
+
+  private void measure() throws IOException {
+    ToDoubleFunction<Estimate> splitSize = splitSize();
+    Set<Estimate> doubtful = new HashSet<>();
+    for (Stretch stretch : stretches) {
+      double size = splitSize.applyAsDouble(stretch.regions.get(0));
+      for (List<Estimate> split : roughSplits(stretch.regions, size)) {
+        // Each reported size lacks up to a megabyte.
+        boolean coarse = split.size() * Estimate.MEGABYTE > Estimates.TOLERANCE * size;
+        for (Estimate region : split) {
+          if (
+            (region.basis() == SizedRange.Basis.REPORT && (coarse || stretch.mob))
+              || estimates.isDoubtful(region)
+          ) {
+            doubtful.add(region);
+          }
+        }
+      }
+    }
+    Estimates.update(regions, doubtful::contains, some -> estimates.measure(some, splitSize));
+    stretches.stream().filter(stretch -> stretch.mob)
+      .forEach(stretch -> Estimates.discountMobMemstores(stretch.regions));
+  }
+
+  /** Groups regions much as the plan will. */
+  private static List<List<Estimate>> roughSplits(List<Estimate> regions, double splitSize) {
+    List<List<Estimate>> splits = new ArrayList<>();
+    double size = Double.POSITIVE_INFINITY;
+    for (Estimate region : regions) {
+      if (size >= splitSize) {
+        splits.add(new ArrayList<>());
+        size = 0;
+      }
+      Iterables.getLast(splits).add(region);
+      size += region.size();
+    }
+    return splits;
   }
 
   /**
    * Gives regions of unknown size the mean of those that are known to have rows. Returns whether a
    * plan can be made.
    */
-  private boolean fillInGuesses(List<Stretch> all) {
-    List<Workload> regions =
-      all.stream().flatMap(stretch -> stretch.regions().stream()).collect(Collectors.toList());
+  private boolean fillInGuesses() {
     OptionalDouble mean = regions.stream().filter(region -> !region.isGuessed())
-      .mapToLong(Workload::size).filter(size -> size > 0).average();
-    boolean guesses = regions.stream().anyMatch(Workload::isGuessed);
+      .mapToLong(Estimate::size).filter(size -> size > 0).average();
+    boolean guesses = regions.stream().anyMatch(Estimate::isGuessed);
     if (!mean.isPresent() && !count.isPresent()) {
       return !guesses;
     }
     // A count is owed even if all regions are empty, and then they are taken to be alike.
     boolean alike = !mean.isPresent() && !guesses;
-    long size = (long) mean.orElse(Workload.MEGABYTE);
-    all.forEach(each -> each.regions()
-      .replaceAll(region -> alike || region.isGuessed() ? region.withSize(size) : region));
+    long size = (long) mean.orElse(Estimate.MEGABYTE);
+    regions.replaceAll(region -> alike || region.isGuessed() ? region.withSize(size) : region);
     return true;
   }
 
-  /** Decides how many splits each stretch gets, which is at least one. */
-  private void allot(List<Stretch> all) {
+  /** Gives the size of the splits that a region goes into. */
+  private ToDoubleFunction<Estimate> splitSize() {
     if (count.isPresent()) {
-      allotCount(all, count.get());
-      return;
+      double size = sizeOf(regions) / (double) count.get();
+      return region -> size;
     }
-    long total = 0;
-    for (Stretch stretch : all) {
-      long splits = stretch.splitsFor(targetSize);
-      total += splits;
-      if (total > MAX_SPLITS) {
-        throw new IllegalArgumentException(TARGET_SIZE_KEY + "=" + targetSize + " would cut "
-          + sizeOf(all) + " bytes into more than the " + MAX_SPLITS + " splits allowed");
-      }
-      stretch.setSplits((int) splits);
-    }
+    Map<Scan, Double> byScan = new HashMap<>();
+    stretches.stream().filter(stretch -> stretch.leastSplits() > 1)
+      .forEach(stretch -> byScan.merge(stretch.regions.get(0).subject.scan,
+        sizeOf(stretch.regions) / (double) stretch.leastSplits(), Math::min));
+    return region -> Math.min((double) targetSize,
+      byScan.getOrDefault(region.subject.scan, Double.MAX_VALUE));
   }
 
-  /** Gives each further split to the stretch whose splits are the largest. */
-  private static void allotCount(List<Stretch> all, int count) {
-    long[] sizes = all.stream().mapToLong(Stretch::size).toArray();
-    PriorityQueue<Integer> largestFirst = new PriorityQueue<>(
-      Comparator.<Integer>comparingDouble(i -> -sizes[i] / (double) all.get(i).splits())
-        .thenComparing(Comparator.naturalOrder()));
-    for (int i = 0; i < all.size(); i++) {
-      all.get(i).setSplits(1);
-      largestFirst.add(i);
+  private static long sizeOf(List<Estimate> some) {
+    return some.stream().mapToLong(Estimate::size).sum();
+  }
+
+  /** Returns the cuts of each stretch, by the sizes known so far. */
+  private List<EqualCuts> cuts() {
+    long[] sizes = stretches.stream().mapToLong(stretch -> sizeOf(stretch.regions)).toArray();
+    int[] splits = count.isPresent() ? EqualCuts.allot(sizes, count.get()) : bySize(sizes);
+    return IntStream.range(0, sizes.length)
+      .mapToObj(
+        i -> new EqualCuts(Lists.transform(stretches.get(i).regions, Estimate::rows), splits[i]))
+      .collect(Collectors.toList());
+  }
+
+  private int[] bySize(long[] sizes) {
+    long[] splits = new long[sizes.length];
+    Arrays.setAll(splits,
+      i -> Math.max(stretches.get(i).leastSplits(), Math.round(sizes[i] / (double) targetSize)));
+    if (LongStream.of(splits).sum() > PlanSettings.MAX_SPLITS) {
+      throw new IllegalArgumentException(
+        PlanSettings.TARGET_SIZE_KEY + "=" + targetSize + " would cut " + sizeOf(regions)
+          + " bytes into more than the " + PlanSettings.MAX_SPLITS + " splits allowed");
     }
-    for (int given = all.size(); given < count && !all.isEmpty(); given++) {
-      int largest = largestFirst.remove();
-      all.get(largest).setSplits(all.get(largest).splits() + 1);
-      largestFirst.add(largest);
+    return LongStream.of(splits).mapToInt(Math::toIntExact).toArray();
+  }
+
+  /**
+   * Finds the distribution of each region that has a cut inside.
+   * @param mayResize whether to take a size that the indexes show to have been wrong
+   * @return whether one was taken, which moves the cuts
+   */
+  private boolean locate(List<EqualCuts> cuts, boolean mayResize) throws IOException {
+    Set<Estimate> toCut = new HashSet<>();
+    for (int i = 0; i < cuts.size(); i++) {
+      List<Estimate> ofStretch = stretches.get(i).regions;
+      cuts.get(i).regionsCutInside().forEach(index -> toCut.add(ofStretch.get(index)));
     }
+    List<Estimate> before = new ArrayList<>(regions);
+    ToDoubleFunction<Estimate> splitSize = splitSize();
+    Estimates.update(regions, toCut::contains, some -> estimates.locate(some, splitSize));
+    boolean resized = false;
+    for (int i = 0; i < regions.size(); i++) {
+      long size = before.get(i).size();
+      long change = Math.abs(regions.get(i).size() - size);
+      if (mayResize && change > Estimates.TOLERANCE * size) {
+        resized = true;
+      } else if (change > 0) {
+        regions.set(i, regions.get(i).withSize(size));
+      }
+    }
+    return resized;
   }
 }

@@ -14,21 +14,20 @@
 package org.apache.hadoop.hbase.mapreduce.split;
 
 import java.io.IOException;
-import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Callable;
-import java.util.function.Predicate;
-import org.apache.commons.lang3.Validate;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.hbase.mapreduce.JobSettings;
-import org.apache.hadoop.hbase.mapreduce.keyspace.BestEffort;
+import java.util.stream.Collectors;
+import org.apache.hadoop.hbase.mapreduce.estimate.BestEffort;
+import org.apache.hadoop.hbase.mapreduce.estimate.Estimates;
+import org.apache.hadoop.hbase.mapreduce.estimate.RegionScan;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
-import org.apache.hadoop.hbase.mapreduce.split.SizedRange.Basis;
+import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange.Basis;
+import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.yetus.audience.InterfaceAudience;
 
 import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
@@ -44,78 +43,51 @@ import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
  * and 4 MB.
  */
 @InterfaceAudience.Private
-public final class SkewRatioPlanner implements SplitPlanner {
-  public static final String ENABLED_KEY = "hbase.mapreduce.input.autobalance";
-  public static final String RATIO_KEY = "hbase.mapreduce.input.autobalance.maxskewratio";
-  public static final String TEXT_KEY = "hbase.table.row.textkey";
-
-  private static final double DEFAULT_RATIO = 3;
-
+final class SkewRatioPlanner implements Planner {
   private final double ratio;
   private final MidKey midKey;
 
-  private SkewRatioPlanner(Configuration conf) {
-    ratio = JobSettings.get(conf, RATIO_KEY, "a positive number", text -> {
-      double value = new BigDecimal(text).doubleValue();
-      Validate.isTrue(value > 0, "Not positive");
-      return value;
-    }).orElse(DEFAULT_RATIO);
-    midKey = JobSettings.getBoolean(conf, TEXT_KEY, true) ? MidKey.TEXT : MidKey.BINARY;
-  }
-
-  /** Returns the planner if the job has turned it on. */
-  public static Optional<SplitPlanner> ifEnabled(Configuration conf) {
-    return JobSettings.getBoolean(conf, ENABLED_KEY, false)
-      ? Optional.of(new SkewRatioPlanner(conf))
-      : Optional.empty();
+  SkewRatioPlanner(PlanSettings settings) {
+    ratio = settings.skewRatio();
+    midKey = settings.hasTextKeys() ? MidKey.TEXT : MidKey.BINARY;
   }
 
   @Override
-  public String key() {
-    return ENABLED_KEY;
-  }
-
-  @Override
-  public List<List<SizedRange>> plan(List<List<SplitInput>> scans) throws IOException {
-    BestEffort probes = BestEffort.forPlanning("Large regions are cut between their boundaries");
-    List<List<SizedRange>> plans = new ArrayList<>();
-    for (List<SplitInput> regions : scans) {
-      plans.add(planScan(regions, probes));
+  public Layout plan(List<List<RegionScan>> scans) throws IOException {
+    BestEffort effort = BestEffort.forPlanning("Large regions are cut between their boundaries");
+    List<List<SizedRange>> splits = new ArrayList<>();
+    for (List<RegionScan> regions : scans) {
+      double mean = regions.stream().filter(SkewRatioPlanner::isSized)
+        .mapToLong(region -> region.rows.size()).average().orElse(0);
+      List<RegionScan> large =
+        regions.stream().filter(region -> isLarge(region, mean)).collect(Collectors.toList());
+      splits.add(apply(regions, mean, Estimates.rowBounds(large, effort).iterator()));
     }
-    return plans;
+    return new Layout(splits, Collections.emptySet());
   }
 
-  private List<SizedRange> planScan(List<SplitInput> regions, BestEffort probes)
-    throws IOException {
-    double mean = regions.stream().filter(SkewRatioPlanner::isSized)
-      .mapToLong(input -> input.region().size()).average().orElse(0);
-    Predicate<SplitInput> large =
-      input -> isSized(input) && mean > 0 && input.region().size() >= mean * ratio;
-    List<Callable<List<SizedRange>>> cuts = new ArrayList<>();
-    regions.stream().filter(large).forEach(input -> cuts.add(() -> halveRows(input)));
-    Iterator<Optional<List<SizedRange>>> halves = probes.runAll(cuts).iterator();
-
+  /** The rule itself. It takes the range from the first row to the last of each large region. */
+  private List<SizedRange> apply(List<RegionScan> regions, double mean, Iterator<RowRange> bounds) {
     List<SizedRange> splits = new ArrayList<>();
     int next = 0;
     while (next < regions.size()) {
-      SplitInput input = regions.get(next++);
-      SizedRange region = input.region();
-      if (large.test(input)) {
-        splits.addAll(halves.next().orElseGet(() -> halve(region, region.range())));
+      RegionScan last = regions.get(next++);
+      if (isLarge(last, mean)) {
+        splits.addAll(halve(last.rows, bounds.next()));
         continue;
       }
-      List<SizedRange> group = Lists.newArrayList(region);
-      long sum = region.size();
-      while (isSized(input) && next < regions.size()) {
-        SplitInput candidate = regions.get(next);
-        sum += candidate.region().size();
+      List<SizedRange> group = Lists.newArrayList(last.rows);
+      long sum = last.rows.size();
+      while (isSized(last) && next < regions.size()) {
+        RegionScan candidate = regions.get(next);
+        sum += candidate.rows.size();
         if (
-          sum >= mean || !isSized(candidate) || large.test(candidate) || !input.leadsTo(candidate)
+          sum >= mean || !isSized(candidate) || isLarge(candidate, mean) || !last.leadsTo(candidate)
         ) {
           break;
         }
-        group.add(candidate.region());
-        input = candidate;
+        group.add(candidate.rows);
+        last = candidate;
         next++;
       }
       splits.add(SizedRange.combine(group));
@@ -124,17 +96,16 @@ public final class SkewRatioPlanner implements SplitPlanner {
   }
 
   /** A region of unknown size might be anything, so it is neither cut nor combined. */
-  private static boolean isSized(SplitInput input) {
-    return input.region().basis() != Basis.GUESS;
+  private static boolean isSized(RegionScan region) {
+    return region.rows.basis() != Basis.GUESS;
   }
 
-  private List<SizedRange> halveRows(SplitInput input) throws IOException {
-    return input.occupied().map(rows -> halve(input.region(), rows))
-      .orElse(Collections.singletonList(input.region()));
+  private boolean isLarge(RegionScan region, double mean) {
+    return isSized(region) && mean > 0 && region.rows.size() >= mean * ratio;
   }
 
-  private List<SizedRange> halve(SizedRange region, RowRange rows) {
-    Optional<byte[]> mid = midKey.of(rows);
+  private List<SizedRange> halve(SizedRange region, RowRange bounds) {
+    Optional<byte[]> mid = midKey.of(bounds);
     if (!mid.isPresent()) {
       return Collections.singletonList(region);
     }

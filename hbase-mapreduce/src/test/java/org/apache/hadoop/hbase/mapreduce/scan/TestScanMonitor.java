@@ -17,8 +17,6 @@ import static org.apache.hadoop.hbase.util.Bytes.toBytes;
 import static org.junit.Assert.assertArrayEquals;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
-import static org.mockito.Mockito.mock;
-import static org.mockito.Mockito.when;
 
 import java.io.IOException;
 import java.util.Arrays;
@@ -30,9 +28,10 @@ import org.apache.hadoop.hbase.KeyValue;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.metrics.ScanMetrics;
+import org.apache.hadoop.hbase.mapreduce.ByteBasedRowKeyProgress;
 import org.apache.hadoop.hbase.mapreduce.Seeds;
 import org.apache.hadoop.hbase.mapreduce.TaskReporter;
-import org.apache.hadoop.hbase.mapreduce.keyspace.TableData;
+import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.SmallTests;
 import org.apache.hadoop.hbase.util.Bytes;
@@ -62,11 +61,9 @@ public class TestScanMonitor {
 
   /** Returns the monitor of a split from row 0 to row 100, as one byte. */
   private ScanMonitor monitor(TaskHandle task) throws IOException {
-    TableData data = mock(TableData.class);
-    when(data.conf()).thenReturn(conf);
     Scan scan = new Scan().withStartRow(new byte[]{0}).withStopRow(new byte[]{100});
-    progress = new SplitProgress(data, null, scan);
-    return new ScanMonitor(conf, task, progress, () -> {
+    progress = new SplitProgress(new ByteBasedRowKeyProgress(), scan, null, null);
+    return new ScanMonitor(new ReadSettings(conf), task, progress, () -> {
       metrics.getMetricsMap().forEach(task::count);
       return true;
     }, () -> {
@@ -146,7 +143,7 @@ public class TestScanMonitor {
   public void testMapredHasAStatusOnlyOnRequest() throws Exception {
     read(monitor(TaskHandle.of((Reporter) reporter)), null, 1, 0);
     assertEquals(0, reporter.statuses().size());
-    conf.set(ScanMonitor.STATUS_KEY, "TRUE");
+    conf.set(ReadSettings.STATUS_KEY, "TRUE");
     read(monitor(TaskHandle.of((Reporter) reporter)), null, 1, 0);
     assertEquals(1, reporter.statuses().size());
   }

@@ -31,7 +31,7 @@ import org.apache.hadoop.hbase.mapreduce.HexPrefixRowKeyProgress;
 import org.apache.hadoop.hbase.mapreduce.RowKeyProgress;
 import org.apache.hadoop.hbase.mapreduce.TestReaderProgress;
 import org.apache.hadoop.hbase.mapreduce.Warnings;
-import org.apache.hadoop.hbase.mapreduce.keyspace.LiveTable;
+import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.SmallTests;
 import org.apache.hadoop.hbase.util.Bytes;
@@ -61,10 +61,15 @@ public class TestSplitProgress {
     }
   }
 
+  /** There is no table, so a probe fails. */
+  private SplitProgress progressOf(Scan scan) throws IOException {
+    return new SplitProgress(new ReadSettings(conf).newEstimator(), scan, null, null);
+  }
+
   private SplitProgress echo(boolean reversed) throws IOException {
     conf.set(RowKeyProgress.PROGRESS_CLASS_KEY, " " + Echo.class.getName() + "\n");
-    return new SplitProgress(new LiveTable(conf, null), null, new Scan().setReversed(reversed)
-      .withStartRow(toBytes(reversed ? "z" : "a")).withStopRow(toBytes(reversed ? "a" : "z")));
+    return progressOf(new Scan().setReversed(reversed).withStartRow(toBytes(reversed ? "z" : "a"))
+      .withStopRow(toBytes(reversed ? "a" : "z")));
   }
 
   private static String reports(SplitProgress progress, String... rows) {
@@ -94,7 +99,7 @@ public class TestSplitProgress {
   @Test
   public void testFailedProbeDoesNotHideTheEstimatorsException() throws IOException {
     conf.set(RowKeyProgress.PROGRESS_CLASS_KEY, Echo.class.getName());
-    SplitProgress progress = new SplitProgress(new LiveTable(conf, null), null, new Scan());
+    SplitProgress progress = progressOf(new Scan());
     TestReaderProgress.awaitProbes();
     try (Warnings warnings = new Warnings()) {
       assertEquals("0.0", reports(progress, "oops"));
@@ -113,7 +118,7 @@ public class TestSplitProgress {
   private void assertRefused(String key, String value) {
     conf.set(key, value);
     String message =
-      assertThrows(IllegalArgumentException.class, () -> SplitProgress.checkSettings(conf))
+      assertThrows(IllegalArgumentException.class, () -> ReadSettings.check(conf, new Scan()))
         .getMessage();
     assertTrue(message, message.contains(key + "=" + value));
   }

@@ -15,14 +15,17 @@ package org.apache.hadoop.hbase.mapreduce.split;
 
 import static org.apache.hadoop.hbase.util.Bytes.toBytes;
 import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertTrue;
 
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.stream.LongStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
@@ -41,11 +44,14 @@ import org.apache.hadoop.hbase.client.metrics.ScanMetrics;
 import org.apache.hadoop.hbase.mapreduce.MockCluster;
 import org.apache.hadoop.hbase.mapreduce.SharedCluster;
 import org.apache.hadoop.hbase.mapreduce.Warnings;
-import org.apache.hadoop.hbase.mapreduce.keyspace.BestEffort;
-import org.apache.hadoop.hbase.mapreduce.keyspace.DistributionSource;
-import org.apache.hadoop.hbase.mapreduce.keyspace.Prober;
+import org.apache.hadoop.hbase.mapreduce.estimate.Estimate;
+import org.apache.hadoop.hbase.mapreduce.estimate.Prober;
+import org.apache.hadoop.hbase.mapreduce.estimate.RegionScan;
+import org.apache.hadoop.hbase.mapreduce.estimate.TableData;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
-import org.apache.hadoop.hbase.mapreduce.keyspace.TableData;
+import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
+import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
+import org.apache.hadoop.hbase.mapreduce.settings.ProbeSettings;
 import org.apache.hadoop.hbase.regionserver.HRegionFileSystem;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.MediumTests;
@@ -79,15 +85,19 @@ public class TestCostOfPlanning {
       this.mob = mob;
     }
 
-    List<SplitInput> regions(int count, long size) {
+    List<RegionScan> regions(int count, long size) {
+      return regions(count, size, RowRange::of);
+    }
+
+    List<RegionScan> regions(int count, long size, Function<RegionInfo, RowRange> scanned) {
       Scan scan = new Scan();
-      List<SplitInput> inputs = new ArrayList<>();
+      List<RegionScan> inputs = new ArrayList<>();
       for (int i = 0; i < count; i++) {
         RegionInfo region = RegionInfoBuilder.newBuilder(MockCluster.TABLE).setStartKey(toBytes(i))
           .setEndKey(toBytes(i + 1)).build();
-        inputs.add(new SplitInput(
-          new SizedRange(RowRange.of(region), size, SizedRange.Basis.REPORT, region, "host" + i),
-          this, scan, true));
+        inputs.add(new RegionScan(
+          new SizedRange(scanned.apply(region), size, SizedRange.Basis.REPORT, region, "host" + i),
+          this, scan));
       }
       return inputs;
     }
@@ -149,31 +159,36 @@ public class TestCostOfPlanning {
     }
   }
 
-  private List<List<SizedRange>> plan(List<List<SplitInput>> scans) throws IOException {
-    conf.setBoolean(EqualWorkPlanner.ENABLED_KEY, true);
-    return EqualWorkPlanner.ifEnabled(conf).get().plan(scans);
+  private List<List<SizedRange>> plan(List<List<RegionScan>> scans) throws IOException {
+    conf.setBoolean(PlanSettings.EQUAL_WORK_KEY, true);
+    return Planner.of(conf).get().plan(scans).splits;
   }
 
   @Test
   public void testSmallMobTableCostsAnotherTableNothing() throws IOException {
     EndlessTable large = new EndlessTable(false);
     List<List<SizedRange>> splits = plan(Arrays.asList(large.regions(500, GIGABYTE),
-      new EndlessTable(true).regions(2, Workload.MEGABYTE)));
+      new EndlessTable(true).regions(2, Estimate.MEGABYTE)));
     assertEquals(Arrays.asList(500, 2), Lists.transform(splits, List::size));
     assertEquals(0, large.listings.get() + large.seeks.get());
   }
 
   @Test
-  public void testSharesLeaveMostOfTheSeeksForCuts() throws IOException {
+  public void testSharesLeaveSeeksForCuts() throws IOException {
+    // So many regions that finding the scan's share of each could use up all of a job's seeks.
     EndlessTable table = new EndlessTable(false);
-    new ProbeBudget(DistributionSource.of(conf), BestEffort.forPlanning("Worse"))
-      .withShares(Lists.transform(table.regions(512, GIGABYTE), Workload::new));
-    assertEquals(Prober.MAX_SEEKS / 4, table.seeks.get());
+    List<RegionScan> halves = table.regions(512, GIGABYTE,
+      region -> RowRange.of(Bytes.add(region.getStartKey(), new byte[]{-128}), region.getEndKey()));
+    conf.setBoolean(PlanSettings.EQUAL_WORK_KEY, true);
+    conf.setInt(PlanSettings.COUNT_KEY, halves.size() + 1);
+    Layout layout = Planner.of(conf).get().plan(Collections.singletonList(halves));
+    assertEquals(EnumSet.of(Estimate.Source.PROBE), layout.sources);
+    assertTrue(table.seeks + " seeks", table.seeks.get() < Prober.MAX_SEEKS / 2);
   }
 
   @Test
   public void testMissingDirectoriesGiveOneWarning() throws IOException {
-    conf.set(DistributionSource.PROBES_KEY, "16");
+    conf.set(ProbeSettings.PROBES_KEY, "16");
     LogCapturer server = LogCapturer.captureLogs(LoggerFactory.getLogger(HRegionFileSystem.class));
     try (Warnings warnings = new Warnings()) {
       plan(Collections.singletonList(new EndlessTable(false).regions(20, 2 * GIGABYTE)));

@@ -34,6 +34,7 @@ import org.apache.hadoop.hbase.mapreduce.Seeds;
 import org.apache.hadoop.hbase.mapreduce.TableInputFormatBase;
 import org.apache.hadoop.hbase.mapreduce.TableSplit;
 import org.apache.hadoop.hbase.mapreduce.Warnings;
+import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.SmallTests;
 import org.junit.ClassRule;
@@ -51,7 +52,7 @@ public class TestEqualWorkPlanner {
 
   private static ScanJob job(Format format, int... megabytes) throws IOException {
     return new MockCluster(i -> "localhost", megabytes).job(format, new Scan())
-      .set(EqualWorkPlanner.ENABLED_KEY, true);
+      .set(PlanSettings.EQUAL_WORK_KEY, true);
   }
 
   private static List<Long> megabytesOf(ScanJob job) throws Exception {
@@ -62,7 +63,7 @@ public class TestEqualWorkPlanner {
   public void testTargetSizeAsPeopleTypeIt() throws Exception {
     for (String size : new String[]{"", "1073741824", "1g", " 1G\n", "1024m"}) {
       assertEquals(Collections.nCopies(4, 1024L), megabytesOf(
-        job(Format.TABLE, 100, 3000, 96, 400, 500).set(EqualWorkPlanner.TARGET_SIZE_KEY, size)));
+        job(Format.TABLE, 100, 3000, 96, 400, 500).set(PlanSettings.TARGET_SIZE_KEY, size)));
     }
   }
 
@@ -75,7 +76,7 @@ public class TestEqualWorkPlanner {
       megabytes[0]++;
       int count = 1 + random.nextInt(50);
       List<ScanJob.Split> splits =
-        job(Format.TABLE, megabytes).set(EqualWorkPlanner.COUNT_KEY, count).splits();
+        job(Format.TABLE, megabytes).set(PlanSettings.COUNT_KEY, count).splits();
       assertEquals(count, splits.size());
       double share = IntStream.of(megabytes).sum() * (double) (1 << 20) / count;
       byte[] next = Keys.OPEN;
@@ -101,13 +102,13 @@ public class TestEqualWorkPlanner {
   public void testWithoutAnySize() throws Exception {
     ScanJob job = job(Format.TABLE, 5, 5, 5).set("hbase.regionsizecalculator.enable", false);
     assertEquals(3, job.splits().size());
-    assertEquals(6, job.set(EqualWorkPlanner.COUNT_KEY, 6).splits().size());
+    assertEquals(6, job.set(PlanSettings.COUNT_KEY, 6).splits().size());
   }
 
   @Test
   public void testCountIsSharedAmongScans() throws Exception {
     byte[] boundary = MockCluster.startOf(1);
-    ScanJob job = job(Format.MULTI_TABLE, 1000, 3000).set(EqualWorkPlanner.COUNT_KEY, 8).set(
+    ScanJob job = job(Format.MULTI_TABLE, 1000, 3000).set(PlanSettings.COUNT_KEY, 8).set(
       MultiTableInputFormat.SCANS,
       ScanJob.serialized(MockCluster.TABLE, new Scan().withStopRow(boundary)) + ","
         + ScanJob.serialized(MockCluster.TABLE, new Scan().withStartRow(boundary)));
@@ -121,16 +122,16 @@ public class TestEqualWorkPlanner {
 
   @Test
   public void testWrongSettings() throws IOException {
-    String[][] wrong = {{EqualWorkPlanner.TARGET_SIZE_KEY, "0"},
-      {EqualWorkPlanner.TARGET_SIZE_KEY, "big"}, {EqualWorkPlanner.TARGET_SIZE_KEY, "-1g"},
-      {EqualWorkPlanner.COUNT_KEY, "0"}, {EqualWorkPlanner.COUNT_KEY, "1000001"},
-      {SkewRatioPlanner.ENABLED_KEY, "true"}, {TableInputFormatBase.NUM_MAPPERS_PER_REGION, "2"}};
+    String[][] wrong = {{PlanSettings.TARGET_SIZE_KEY, "0"}, {PlanSettings.TARGET_SIZE_KEY, "big"},
+      {PlanSettings.TARGET_SIZE_KEY, "-1g"}, {PlanSettings.COUNT_KEY, "0"},
+      {PlanSettings.COUNT_KEY, "1000001"}, {PlanSettings.SKEW_RULE_KEY, "true"},
+      {TableInputFormatBase.NUM_MAPPERS_PER_REGION, "2"}};
     for (Format format : Format.live()) {
       for (String[] setting : wrong) {
         assertRefused(setting[0] + "=" + setting[1], job(format, 1).set(setting[0], setting[1]));
       }
       assertRefused("more than the 1000000 splits allowed",
-        job(format, 10_000).set(EqualWorkPlanner.TARGET_SIZE_KEY, "1k"));
+        job(format, 10_000).set(PlanSettings.TARGET_SIZE_KEY, "1k"));
     }
   }
 }

@@ -34,6 +34,7 @@ import org.apache.hadoop.hbase.mapreduce.TableInputFormatBase;
 import org.apache.hadoop.hbase.mapreduce.TableSnapshotInputFormatImpl;
 import org.apache.hadoop.hbase.mapreduce.TableSplit;
 import org.apache.hadoop.hbase.mapreduce.Warnings;
+import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.SmallTests;
 import org.apache.hadoop.hbase.util.Bytes;
@@ -55,7 +56,7 @@ public class TestSkewRatioPlanner {
 
   private static ScanJob job(Format format, int... megabytes) throws IOException {
     return new MockCluster(i -> "localhost", megabytes).job(format, new Scan())
-      .set(SkewRatioPlanner.ENABLED_KEY, " True ");
+      .set(PlanSettings.SKEW_RULE_KEY, " True ");
   }
 
   private static List<Long> megabytesOf(ScanJob job) throws Exception {
@@ -82,15 +83,14 @@ public class TestSkewRatioPlanner {
     // The mean is 4: a region of exactly three times that is cut, and a sum of 4 is too much.
     assertEquals(Arrays.asList(2L, 2L, 6L, 6L, 0L), megabytesOf(job(Format.TABLE, 2, 2, 12, 0)));
     assertEquals(Arrays.asList(2L, 2L, 12L, 0L),
-      megabytesOf(job(Format.TABLE, 2, 2, 12, 0).set(SkewRatioPlanner.RATIO_KEY, "3.5")));
+      megabytesOf(job(Format.TABLE, 2, 2, 12, 0).set(PlanSettings.RATIO_KEY, "3.5")));
   }
 
   @Test
   public void testMeanIsOfTheRegionsThatTheScanTouches() throws Exception {
     ScanJob job = new MockCluster(i -> "localhost", 1000, 4, 4, 4).job(Format.TABLE,
       new Scan().withStartRow(MockCluster.startOf(1)));
-    assertEquals(Arrays.asList(4L, 4L, 4L),
-      megabytesOf(job.set(SkewRatioPlanner.ENABLED_KEY, true)));
+    assertEquals(Arrays.asList(4L, 4L, 4L), megabytesOf(job.set(PlanSettings.SKEW_RULE_KEY, true)));
   }
 
   @Test
@@ -109,7 +109,7 @@ public class TestSkewRatioPlanner {
     List<String> hosts = Arrays.asList("a", "b", "a", "c", "d");
     ScanJob job = new MockCluster(hosts::get, 2, 5, 2, 1, 90).job(Format.MULTI_TABLE, new Scan());
     assertEquals(Collections.singletonList("b"),
-      job.set(SkewRatioPlanner.ENABLED_KEY, true).splits().get(0).hosts);
+      job.set(PlanSettings.SKEW_RULE_KEY, true).splits().get(0).hosts);
   }
 
   @Test
@@ -146,10 +146,10 @@ public class TestSkewRatioPlanner {
   public void testWrongSettings() throws IOException {
     for (Format format : Format.live()) {
       for (String ratio : new String[]{"0", "-1", "NaN", "Infinity", "three"}) {
-        assertRefused(format, SkewRatioPlanner.RATIO_KEY, ratio);
+        assertRefused(format, PlanSettings.RATIO_KEY, ratio);
       }
-      assertRefused(format, SkewRatioPlanner.ENABLED_KEY, "yes");
-      assertRefused(format, SkewRatioPlanner.TEXT_KEY, "1");
+      assertRefused(format, PlanSettings.SKEW_RULE_KEY, "yes");
+      assertRefused(format, PlanSettings.TEXT_KEY, "1");
     }
   }
 
@@ -164,9 +164,9 @@ public class TestSkewRatioPlanner {
         List<Long> sizes;
         try (Warnings warnings = new Warnings()) {
           sizes = megabytesOf(job);
-          warnings.assertOne(SkewRatioPlanner.ENABLED_KEY);
+          warnings.assertOne(PlanSettings.SKEW_RULE_KEY);
         }
-        assertEquals(megabytesOf(job.set(SkewRatioPlanner.ENABLED_KEY, false)), sizes);
+        assertEquals(megabytesOf(job.set(PlanSettings.SKEW_RULE_KEY, false)), sizes);
       }
     }
   }
@@ -177,6 +177,6 @@ public class TestSkewRatioPlanner {
       .set(TableInputFormatBase.NUM_MAPPERS_PER_REGION, " ")
       .set(TableSnapshotInputFormatImpl.NUM_SPLITS_PER_REGION, "");
     assertEquals(6, job.splits().size());
-    assertEquals(8, job.set(SkewRatioPlanner.ENABLED_KEY, false).splits().size());
+    assertEquals(8, job.set(PlanSettings.SKEW_RULE_KEY, false).splits().size());
   }
 }
