@@ -12,14 +12,15 @@ docs/benchmarks.md has the methods.
   designs    Balance and progress error on each key design. Also writes target/designs.svg.
   jobs       Job times on skewed tables and on an even one.
   scan       Read-ahead, the cost to an empty mapper, and the heap of a task.
+  selective  Balance and progress error under time ranges, TTLs, key filters and compression.
   scale      The time to plan 10,000 and 100,000 mocked regions, in a 512 MB heap.
 EOF
 }
 
-(($#)) || set -- progress designs jobs scan scale
+(($#)) || set -- progress designs selective jobs scan scale
 for name; do
   case $name in
-    progress | designs | jobs | scan | scale) ;;
+    progress | designs | selective | jobs | scan | scale) ;;
     --help | -h)
       usage
       exit
@@ -40,6 +41,7 @@ for name; do
       mkdir -p "$root/target"
       launch -Xmx4g dev.scanseries.benchmark.DesignBenchmark "$root/target/designs.svg"
       ;;
+    selective) launch -Xmx4g dev.scanseries.benchmark.SelectiveBenchmark ;;
     jobs) launch -Xmx4g dev.scanseries.benchmark.JobBenchmark ;;
     scan) launch -Xmx6g dev.scanseries.benchmark.ScanBenchmark ;;
     scale) launch -Xmx512m dev.scanseries.benchmark.ScaleBenchmark ;;

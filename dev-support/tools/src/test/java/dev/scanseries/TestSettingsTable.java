@@ -74,6 +74,7 @@ public class TestSettingsTable {
       conf -> field(ReflectionUtils.newInstance(HexPrefixRowKeyProgress.class, conf),
         "prefixLength"))
     .put(PlanSettings.SKEW_RULE_KEY, conf -> new PlanSettings(conf).plannerKey())
+    .put(PlanSettings.AUTOTUNE_KEY, conf -> new PlanSettings(conf).plannerKey())
     .put(PlanSettings.RATIO_KEY, conf -> new PlanSettings(conf).skewRatio())
     .put(PlanSettings.TEXT_KEY, conf -> new PlanSettings(conf).hasTextKeys())
     .put(PlanSettings.EQUAL_WORK_KEY, conf -> new PlanSettings(conf).plannerKey())

@@ -28,6 +28,7 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
@@ -85,9 +86,9 @@ public class TestHBaseTools {
   @Parameterized.Parameters(name = "{0}")
   public static List<String> planners() {
     String equalWork = PlanSettings.EQUAL_WORK_KEY + "=true " + PlanSettings.COUNT_KEY + "=5 ";
-    return Arrays.asList(PlanSettings.SKEW_RULE_KEY + "=true", equalWork,
-      equalWork + ProbeSettings.SOURCE_KEY + "=probe " + ReadSettings.READ_AHEAD_KEY + "=true "
-        + TableInputFormat.SCAN_BATCHSIZE + "=2");
+    return Arrays.asList(PlanSettings.SKEW_RULE_KEY + "=true", PlanSettings.AUTOTUNE_KEY + "=true",
+      equalWork, equalWork + ProbeSettings.SOURCE_KEY + "=probe " + ReadSettings.READ_AHEAD_KEY
+        + "=true " + TableInputFormat.SCAN_BATCHSIZE + "=2");
   }
 
   @BeforeClass
@@ -132,7 +133,9 @@ public class TestHBaseTools {
     Path output = newDirectory();
     run(jar, settings, CellCounter.class, source, output);
     try (InputStream in = CLUSTER.util().getTestFileSystem().open(output.suffix("/part-r-00000"))) {
-      return Splitter.on('\n').splitToList(Bytes.toString(ByteStreams.toByteArray(in)));
+      // Stock's sizes count only the first cell of each row.
+      return Splitter.on('\n').splitToStream(Bytes.toString(ByteStreams.toByteArray(in)))
+        .filter(line -> !line.matches("(Total SIZE|f_Size)\\s.*")).collect(Collectors.toList());
     }
   }
 
@@ -184,13 +187,13 @@ public class TestHBaseTools {
   public void testVerifyReplication() throws Exception {
     TableName peer = CLUSTER.create(Keys.of(), Keys.of());
     run(new CopyTable(), "--new.name=" + peer, source);
-    // A row just before each of the source's. The tool misses those at the start of a split.
+    // A row just before each of the source's.
     CLUSTER.put(peer, FAMILY, Lists.transform(ROWS, row -> Bytes.head(row, row.length - 1)), 1, 8);
     String[] arguments =
       textOf("--peerTableName=" + peer, ZKConfig.getZooKeeperClusterKey(CLUSTER.conf()), source);
     Job job = new VerifyReplication().createSubmittableJob(conf(Jar.OURS, settings), arguments);
     LocalJobs.run(job);
-    assertEquals(ROWS.size() - 1, job.getCounters()
+    assertEquals(ROWS.size(), job.getCounters()
       .findCounter(VerifyReplication.Verifier.Counters.ONLY_IN_PEER_TABLE_ROWS).getValue());
   }
 

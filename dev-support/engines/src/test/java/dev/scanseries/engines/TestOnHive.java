@@ -32,6 +32,7 @@ import org.apache.hadoop.hbase.mapreduce.RowKeyProgress;
 import org.apache.hadoop.hbase.mapreduce.SharedCluster;
 import org.apache.hadoop.hbase.mapreduce.TableInputFormat;
 import org.apache.hadoop.hbase.mapreduce.TaskReporter;
+import org.apache.hadoop.hbase.mapreduce.TestReaderProgress;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
 import org.apache.hadoop.hive.hbase.HiveHBaseTableInputFormat;
@@ -82,6 +83,7 @@ public class TestOnHive {
         .getRecordReader(WritableUtils.clone(planned, conf), conf, reporter);
       ImmutableBytesWritable key = reader.createKey();
       ResultWritable value = reader.createValue();
+      TestReaderProgress.awaitProbes();
       List<Float> progress = new ArrayList<>();
       while (reader.next(key, value)) {
         assertEquals(2, value.getResult().size());
@@ -102,6 +104,14 @@ public class TestOnHive {
   public void testWithNoSetting() throws IOException {
     readAllRows();
     assertEquals(6, counts.size());
+  }
+
+  @Test
+  public void testAutotune() throws IOException {
+    conf.setBoolean(PlanSettings.AUTOTUNE_KEY, true);
+    readAllRows();
+    assertTrue(counts.toString(), counts.size() > 6 && Collections.max(counts) < 1500);
+    assertEquals(0, worstProgress, 0.05);
   }
 
   @Test

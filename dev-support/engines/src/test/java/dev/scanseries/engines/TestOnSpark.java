@@ -80,6 +80,16 @@ public class TestOnSpark {
   }
 
   @Test
+  public void testAutotune() throws Exception {
+    String output = run(job().set(PlanSettings.AUTOTUNE_KEY, true));
+    for (String input : INPUTS) {
+      IntSummaryStatistics rows = partitions(output, input);
+      assertEquals(input, ROWS.size(), rows.getSum());
+      assertTrue(input + " " + rows, rows.getCount() == 4 && rows.getMax() < 8400);
+    }
+  }
+
+  @Test
   public void testEqualWorkWithReadAhead() throws Exception {
     String output = run(job().set(PlanSettings.EQUAL_WORK_KEY, true).set(PlanSettings.COUNT_KEY, 10)
       .set(ReadSettings.READ_AHEAD_KEY, true).set(TableInputFormat.SCAN_CACHEDROWS, 100)

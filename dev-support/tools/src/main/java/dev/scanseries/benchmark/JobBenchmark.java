@@ -50,18 +50,25 @@ public final class JobBenchmark {
       .set(PlanSettings.EQUAL_WORK_KEY, true).set(PlanSettings.COUNT_KEY, LocalJobs.SLOTS);
   }
 
+  private TimedJob autotuned() {
+    return new TimedJob(cluster, Jar.OURS, table, ROWS, MS_PER_ROW).set(PlanSettings.AUTOTUNE_KEY,
+      true);
+  }
+
   public static void main(String[] args) {
     Report.runAndHalt(cluster -> {
       List<byte[]> rows = KeyDesign.PADDED_DECIMAL.keys(ROWS);
       JobBenchmark even = new JobBenchmark(cluster, rows, Tables.even(rows, REGIONS));
-      List<DescriptiveStatistics> times = Report.interleaved(9, even.stock(), even.ours());
-      new Report("Even table: seconds, median (range) of 9", "stock", "ours", "ours / stock").row(
-        Report.spread(times.get(0)), Report.spread(times.get(1)),
-        Report.median(times.get(1)) / Report.median(times.get(0)));
+      List<DescriptiveStatistics> times =
+        Report.interleaved(5, even.stock(), even.ours(), even.autotuned());
+      new Report("Even table: seconds, median (range) of 5", "stock", "ours", "autotune",
+        "ours / stock").row(Report.spread(times.get(0)), Report.spread(times.get(1)),
+          Report.spread(times.get(2)), Report.median(times.get(1)) / Report.median(times.get(0)));
 
-      Report report = new Report("Skewed table: seconds", "large region", "stock",
-        "stock, 16 per region", "stock, autobalance", "ours, median (range) of 3",
-        "faster than stock", "than its best", "ours by probes", "faster than stock");
+      Report report =
+        new Report("Skewed table: seconds", "large region", "stock", "stock, 16 per region",
+          "stock, autobalance", "ours, median (range) of 3", "faster than stock", "than its best",
+          "ours by probes", "faster than stock", "autotune", "faster than stock");
       for (int large : new int[]{REGIONS - 1, REGIONS / 2}) {
         JobBenchmark skewed = new JobBenchmark(cluster, rows, Tables.skewed(rows, REGIONS, large));
         double stock = skewed.stock().seconds();
@@ -70,12 +77,13 @@ public final class JobBenchmark {
         double balanced =
           skewed.stock().set(TableInputFormatBase.MAPREDUCE_INPUT_AUTOBALANCE, true).seconds();
         times = Report.interleaved(3, skewed.ours(),
-          skewed.ours().set(ProbeSettings.SOURCE_KEY, "probe"));
+          skewed.ours().set(ProbeSettings.SOURCE_KEY, "probe"), skewed.autotuned());
         DescriptiveStatistics ours = times.get(0);
         report.row(large == REGIONS - 1 ? "last" : "middle", stock, perRegion, balanced,
           Report.spread(ours), stock / Report.median(ours),
           Math.min(stock, Math.min(perRegion, balanced)) / Report.median(ours),
-          Report.spread(times.get(1)), stock / Report.median(times.get(1)));
+          Report.spread(times.get(1)), stock / Report.median(times.get(1)),
+          Report.spread(times.get(2)), stock / Report.median(times.get(2)));
       }
     });
   }

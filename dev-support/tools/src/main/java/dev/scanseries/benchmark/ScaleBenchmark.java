@@ -33,12 +33,16 @@ import org.apache.hadoop.hbase.mapreduce.MockCluster;
 import org.apache.hadoop.hbase.mapreduce.ScanJob;
 import org.apache.hadoop.hbase.mapreduce.estimate.BestEffort;
 import org.apache.hadoop.hbase.mapreduce.estimate.RegionFiles;
+import org.apache.hadoop.hbase.mapreduce.estimate.RegionScan;
 import org.apache.hadoop.hbase.mapreduce.estimate.RestoredRegion;
 import org.apache.hadoop.hbase.mapreduce.estimate.TableData;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRanges;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.util.Bytes;
+import org.apache.hadoop.hbase.util.CommonFSUtils;
 
 /**
  * The time to plan many regions of 1 GB, of which each hundredth has 4 GB and is cut. The cluster
@@ -69,8 +73,10 @@ public final class ScaleBenchmark {
         TableData data = new RestoredRegion(ours.conf(), root, MockCluster.DESCRIPTOR, region);
         StoreFiles.write(ours.conf(), new Path(data.directory(), region.getEncodedName()),
           Keys.numbered(Bytes.toString(region.getStartKey()) + "-%04d", BLOCKS), 1, 1, 4L << 30);
-        reads.add(() -> RegionFiles.read(data, region, new Scan(),
-          files -> files.distribution(RowRange.of(region), BLOCKS)));
+        RegionScan subject =
+          new RegionScan(new SizedRange(RowRange.of(region), 0, SizedRange.Basis.FILES, region, ""),
+            data, new Scan(), new KeyRanges(new Scan()));
+        reads.add(() -> RegionFiles.read(subject, region, files -> files.distribution(BLOCKS)));
       }
       List<DescriptiveStatistics> times =
         Report.interleaved(9, () -> seconds(regions, () -> stock.splits().size()),
@@ -80,6 +86,32 @@ public final class ScaleBenchmark {
       report.row(regions, Report.spread(times.get(0)), Report.spread(times.get(1)),
         Report.spread(times.get(2)),
         (Report.median(times.get(1)) - Report.median(times.get(2))) / Report.median(times.get(0)));
+    }
+    timeRange();
+  }
+
+  /** Each region has five files of 256 MB, one for each timestamp, and the scan wants one. */
+  private static void timeRange() throws Exception {
+    Report report =
+      new Report("Planning a time range: seconds, median (range) of 3", "regions", "files", "ours");
+    for (int regions : new int[]{1000, 10_000}) {
+      MockCluster cluster =
+        new MockCluster(i -> "localhost", IntStream.range(0, regions).map(i -> 1280).toArray());
+      Path root =
+        new Path(new File(System.getProperty("java.io.tmpdir"), "times" + regions).toURI());
+      ScanJob job = cluster.job(Format.TABLE, new Scan().setTimeRange(3, 4))
+        .set(PlanSettings.EQUAL_WORK_KEY, true).set(HConstants.HBASE_DIR, root);
+      for (int i = 0; i < regions; i++) {
+        RegionInfo region = cluster.region(i);
+        for (int timestamp = 1; timestamp <= 5; timestamp++) {
+          StoreFiles.write(job.conf(),
+            new Path(CommonFSUtils.getTableDir(root, MockCluster.TABLE), region.getEncodedName()),
+            Keys.numbered(Bytes.toString(region.getStartKey()) + "-%04d", 10), 1, 1, 256 << 20,
+            timestamp);
+        }
+      }
+      report.row(regions, 5 * regions, Report.spread(
+        Report.interleaved(3, () -> seconds(regions / 4, () -> job.splits().size())).get(0)));
     }
   }
 

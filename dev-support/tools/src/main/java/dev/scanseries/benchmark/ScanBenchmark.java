@@ -125,7 +125,7 @@ public final class ScanBenchmark {
     cluster.flush(table);
     Report report = new Report(
       "100 rows, then " + DELETED_ROWS + " deleted ones: seconds, median (range) of " + RUNS,
-      "reader", "to open", "to read");
+      "reader", "to the first row", "to the end");
     for (Jar jar : Jar.values()) {
       ScanJob job = jar.runs(new ScanJob(cluster, Format.TABLE, table, new Scan()));
       FaultyConnection.install(job.conf(), cluster.connection(), Table::getScanner);
@@ -133,11 +133,18 @@ public final class ScanBenchmark {
       DescriptiveStatistics opening = new DescriptiveStatistics();
       DescriptiveStatistics reading = Report.interleaved(RUNS, () -> {
         // An abandoned probe runs on in the server, where it would slow the next run.
-        Thread.sleep(jar == Jar.OURS ? 10_000 : 0);
+        Thread.sleep(3000);
         long start = System.nanoTime();
         try (SplitReader reader = job.open(split)) {
-          opening.addValue((System.nanoTime() - start) / 1e9);
-          assertEquals(100, reader.rest().size());
+          int read = 0;
+          while (reader.next() != null) {
+            // As Hadoop does, before it calls the mapper.
+            reader.progress();
+            if (++read == 1) {
+              opening.addValue((System.nanoTime() - start) / 1e9);
+            }
+          }
+          assertEquals(100, read);
         }
         return (System.nanoTime() - start) / 1e9;
       }).get(0);

@@ -28,6 +28,8 @@ import org.apache.hadoop.hbase.KeyValue;
 import org.apache.hadoop.hbase.io.hfile.HFile;
 import org.apache.hadoop.hbase.io.hfile.HFileContextBuilder;
 import org.apache.hadoop.hbase.mapreduce.SharedCluster;
+import org.apache.hadoop.hbase.regionserver.HStoreFile;
+import org.apache.hadoop.hbase.regionserver.TimeRangeTracker;
 import org.apache.hadoop.hbase.util.Bytes;
 
 /** Writes store files without a cluster. */
@@ -45,11 +47,17 @@ final class StoreFiles {
    */
   static void write(Configuration conf, Path regionDir, List<byte[]> rows, int valueSize,
     int blockSize, long hole) throws IOException {
+    write(conf, regionDir, rows, valueSize, blockSize, hole, 1);
+  }
+
+  /** The same for a file that says that all its cells have this timestamp. */
+  static void write(Configuration conf, Path regionDir, List<byte[]> rows, int valueSize,
+    int blockSize, long hole, long timestamp) throws IOException {
     java.nio.file.Path store = Files.createDirectories(
       Paths.get(regionDir.toUri().getPath(), Bytes.toString(SharedCluster.FAMILY)));
     try (
-      FileChannel file = FileChannel.open(store.resolve("abc123"), StandardOpenOption.CREATE_NEW,
-        StandardOpenOption.WRITE);
+      FileChannel file = FileChannel.open(store.resolve("abc" + timestamp),
+        StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
       HFile.Writer writer = HFile.getWriterFactoryNoCache(conf)
         .withOutputStream(
           new FSDataOutputStream(Channels.newOutputStream(file.position(hole)), null, hole))
@@ -57,6 +65,8 @@ final class StoreFiles {
       for (byte[] row : rows) {
         writer.append(cell(row, valueSize));
       }
+      writer.appendFileInfo(HStoreFile.TIMERANGE_KEY, TimeRangeTracker.toByteArray(
+        TimeRangeTracker.create(TimeRangeTracker.Type.NON_SYNC, timestamp, timestamp)));
     }
   }
 }

@@ -23,18 +23,22 @@ import org.apache.hadoop.hbase.mapreduce.TablePlanning;
 import org.apache.hadoop.mapred.InputSplit;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.yetus.audience.InterfaceAudience;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Makes the splits of a job that has turned a planner on. */
 @InterfaceAudience.Private
 final class PlannedSplits {
+  private static final Logger LOG = LoggerFactory.getLogger(TableInputFormatBase.class);
+
   private PlannedSplits() {
   }
 
   /** Returns nothing if the job has no planner. */
   static Optional<InputSplit[]> of(JobConf job, Connection connection, TableName table,
     byte[][] columns, Filter filter) throws IOException {
-    TablePlanning planning = new TablePlanning(job);
-    if (!planning.hasPlanner() || columns == null || columns.length == 0) {
+    TablePlanning planning = new TablePlanning(job == null ? new JobConf(false) : job);
+    if (!planning.plans(new Scan().setFilter(filter)) || columns == null || columns.length == 0) {
       return Optional.empty();
     }
     Scan scan = new Scan().setFilter(filter);
@@ -42,6 +46,6 @@ final class PlannedSplits {
     return Optional.of(planning.add(connection, table, scan).layout().splits.get(0).stream()
       .map(each -> new TableSplit(table, each.range().start(), each.range().stop(), each.host())
         .withLength(each.size()))
-      .toArray(InputSplit[]::new));
+      .peek(split -> LOG.debug("split: {}", split)).toArray(InputSplit[]::new));
   }
 }

@@ -13,16 +13,19 @@
  */
 package org.apache.hadoop.hbase.mapreduce;
 
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.PriorityQueue;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
-import org.apache.hadoop.hbase.mapreduce.estimate.Estimate;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
 import org.apache.hadoop.hbase.mapreduce.split.Layout;
@@ -45,21 +48,32 @@ final class LayoutReport {
   /** Whether regions were cut without a look at where their bytes are. */
   private final boolean blindCuts;
   private final List<String> sources;
+  private final List<String> caveats;
 
-  /** @param sources what the cuts inside regions rest on, if a planner has looked into them */
-  LayoutReport(List<SizedRange> splits, List<SizedRange> defaults, Set<Estimate.Source> sources) {
-    this.sources = sources.stream().map(source -> source.name().toLowerCase(Locale.ROOT))
-      .collect(Collectors.toList());
+  /** For a job with a planner, whose estimates then weigh the regions too. */
+  LayoutReport(Layout layout) {
+    this(layout.splits.get(0), layout.regions, layout.sourceNames(), layout.caveats());
+  }
+
+  LayoutReport(List<SizedRange> splits, List<SizedRange> defaults) {
+    this(splits, defaults, Collections.emptyList(), Collections.singletonList(
+      "Without a planner, sizes are those of whole regions, whatever the scan reads of them."));
+  }
+
+  private LayoutReport(List<SizedRange> splits, List<SizedRange> defaults, List<String> sources,
+    List<String> caveats) {
     // As in a job, where no split has a length of 0.
     this.splits = splits.stream().map(split -> split.part(split.range(), Math.max(1, split.size())))
       .sorted(Comparator.comparing(split -> split.range().start(), Bytes.BYTES_COMPARATOR))
       .collect(Collectors.toList());
     this.defaults = defaults;
+    this.sources = sources;
+    this.caveats = caveats;
     Set<byte[]> boundaries = new TreeSet<>(Bytes.BYTES_COMPARATOR);
     defaults.forEach(region -> boundaries.add(region.range().start()));
     blindCuts = sources.isEmpty()
       ? this.splits.stream().anyMatch(split -> !boundaries.contains(split.range().start()))
-      : sources.contains(Estimate.Source.KEYS);
+      : sources.contains("keys");
   }
 
   static SizedRange line(RowRange range, long length, String[] hosts) {
@@ -67,14 +81,33 @@ final class LayoutReport {
   }
 
   /**
-   * Returns the plan's largest split over an equal share. The share is that of the job's number of
-   * splits for both plans, or a table of one region would always look perfectly even.
+   * Returns the bytes of the busiest slot over an equal share, if the plan runs on as many slots as
+   * the job has splits. So both plans are judged on the same cluster, and neither can be below 1.
    */
   private double balance(List<SizedRange> plan) {
-    return Layout.balance(plan, splits.size());
+    PriorityQueue<Long> slots =
+      new PriorityQueue<>(Collections.nCopies(Math.max(1, splits.size()), 0L));
+    // Hadoop starts the largest splits first.
+    plan.stream().map(SizedRange::size).sorted(Comparator.reverseOrder())
+      .forEach(size -> slots.add(slots.remove() + size));
+    long total = slots.stream().mapToLong(Long::longValue).sum();
+    return total == 0 ? 1 : Collections.max(slots) / (double) total * slots.size();
   }
 
-  String toText() {
+  /** Returns the bytes that each server will serve, the busiest first. */
+  private List<Map.Entry<String, Long>> loads() {
+    return defaults.stream()
+      .collect(Collectors.groupingBy(LayoutReport::hostOf, TreeMap::new,
+        Collectors.summingLong(SizedRange::size)))
+      .entrySet().stream().sorted(Map.Entry.comparingByValue(Comparator.reverseOrder()))
+      .collect(Collectors.toList());
+  }
+
+  private long splitsOn(String host) {
+    return splits.stream().filter(split -> hostOf(split).equals(host)).count();
+  }
+
+  String toText(long millis) {
     LongSummaryStatistics sizes = splits.stream().mapToLong(SizedRange::size).summaryStatistics();
     String layout = "%6s  %10s  %-" + BAR_WIDTH + "s  %-" + widthOf(LayoutReport::hostOf) + "s  %-"
       + widthOf(split -> keyOf(split.range().start())) + "s  %s%n";
@@ -87,9 +120,13 @@ final class LayoutReport {
         String.format(Locale.ROOT, layout, i, readable(split.size()), StringUtils.repeat('#', bar),
           hostOf(split), keyOf(split.range().start()), keyOf(split.range().stop())));
     }
+    String loadLayout = "%6s  %10s  %s%n";
+    text.append(String.format(Locale.ROOT, "%n" + loadLayout, "splits", "load", "server"));
+    loads().forEach(load -> text.append(String.format(Locale.ROOT, loadLayout,
+      splitsOn(load.getKey()), readable(load.getValue()), load.getKey())));
     text.append(String.format(Locale.ROOT,
       "%nSplits: %d, with %s in all. The default plan has %d.%n"
-        + "Balance: %.2f. The default plan has %.2f. (Largest split over 1/%d of the bytes.)",
+        + "Balance: %.2f. The default plan has %.2f. (The busiest of %d slots over an equal share.)",
       splits.size(), readable(sizes.getSum()), defaults.size(), balance(splits), balance(defaults),
       Math.max(1, splits.size())));
     if (!sources.isEmpty()) {
@@ -100,7 +137,9 @@ final class LayoutReport {
       text.append(System.lineSeparator())
         .append("Regions are cut by key alone, so the sizes of their parts are guesses.");
     }
-    return text.toString();
+    caveats.forEach(caveat -> text.append(System.lineSeparator()).append(caveat));
+    return text.append(System.lineSeparator()).append("Planned in ").append(millis).append(" ms.")
+      .toString();
   }
 
   private int widthOf(Function<SizedRange, String> column) {
@@ -122,7 +161,7 @@ final class LayoutReport {
     return TraditionalBinaryPrefix.long2String(bytes, "B", 1);
   }
 
-  String toJson() {
+  String toJson(long millis) {
     JsonArray list = new JsonArray();
     for (SizedRange split : splits) {
       JsonObject entry = new JsonObject();
@@ -143,6 +182,19 @@ final class LayoutReport {
     json.add("sources", used);
     json.addProperty("defaultSplits", defaults.size());
     json.addProperty("defaultBalance", balance(defaults));
+    JsonArray servers = new JsonArray();
+    for (Map.Entry<String, Long> load : loads()) {
+      JsonObject server = new JsonObject();
+      server.addProperty("host", load.getKey());
+      server.addProperty("bytes", load.getValue());
+      server.addProperty("splits", splitsOn(load.getKey()));
+      servers.add(server);
+    }
+    json.add("servers", servers);
+    JsonArray notes = new JsonArray();
+    caveats.forEach(notes::add);
+    json.add("caveats", notes);
+    json.addProperty("planningMillis", millis);
     return json.toString();
   }
 }

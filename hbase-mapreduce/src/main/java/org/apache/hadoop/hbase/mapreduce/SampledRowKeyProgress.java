@@ -15,7 +15,6 @@ package org.apache.hadoop.hbase.mapreduce;
 
 import java.io.IOException;
 import org.apache.hadoop.hbase.client.Scan;
-import org.apache.hadoop.hbase.mapreduce.estimate.BestEffort;
 import org.apache.hadoop.hbase.mapreduce.estimate.Estimates;
 import org.apache.hadoop.hbase.mapreduce.estimate.TableData;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
@@ -37,10 +36,11 @@ public class SampledRowKeyProgress extends ByteBasedRowKeyProgress
 
   @InterfaceAudience.Private
   @Override
-  public void setSplit(TableData data, Scan scan, BestEffort effort) throws IOException {
-    KeyDistribution distribution = Estimates.ofSplit(data, scan, effort);
+  public boolean setSplit(TableData data, Scan scan) throws IOException {
+    KeyDistribution distribution = Estimates.ofSplit(data, scan);
     cursor = distribution.cursor();
     size = distribution.size();
+    return size > 0;
   }
 
   @Override

@@ -30,6 +30,7 @@ import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapreduce.TableSnapshotInputFormatImpl.InputSplit;
 import org.apache.hadoop.hbase.mapreduce.estimate.RegionScan;
 import org.apache.hadoop.hbase.mapreduce.estimate.RestoredRegion;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRanges;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange.Basis;
@@ -62,7 +63,10 @@ final class SnapshotPlanning {
     for (List<InputSplit> scan : scans) {
       regionsByScan.add(regionScans(conf, scan));
     }
-    Layout layout = planner.get().plan(regionsByScan);
+    if (!regionsByScan.stream().allMatch(scan -> planner.get().accepts(scan.get(0).scan))) {
+      return regions;
+    }
+    Layout layout = planner.get().planAndLog(regionsByScan);
     List<InputSplit> splits = new ArrayList<>();
     for (int i = 0; i < scans.size(); i++) {
       Scan scan = regionsByScan.get(i).get(0).scan;
@@ -83,10 +87,12 @@ final class SnapshotPlanning {
     throws IOException {
     splits.sort(Comparator.comparing(SnapshotPlanning::regionOf, RegionInfo.COMPARATOR));
     List<RegionScan> regions = new ArrayList<>();
+    if (splits.isEmpty()) {
+      return regions;
+    }
+    Scan scan = TableMapReduceUtil.convertStringToScan(splits.get(0).getScan());
+    KeyRanges keys = new KeyRanges(scan);
     for (InputSplit split : splits) {
-      Scan scan = regions.isEmpty()
-        ? TableMapReduceUtil.convertStringToScan(split.getScan())
-        : regions.get(0).scan;
       RegionInfo region = regionOf(split);
       RowRange range = RowRange.of(scan).intersect(RowRange.of(region));
       regions.add(new RegionScan(
@@ -94,7 +100,7 @@ final class SnapshotPlanning {
           String.join(",", split.getLocations())),
         new RestoredRegion(conf, new Path(split.getRestoreDir()), split.getTableDescriptor(),
           region),
-        scan));
+        scan, keys));
     }
     return regions;
   }

@@ -21,7 +21,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hbase.CellUtil;
+import org.apache.hadoop.hbase.KeyValue;
+import org.apache.hadoop.hbase.client.RegionInfo;
 import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.io.Reference;
 import org.apache.hadoop.hbase.mapreduce.TableSnapshotInputFormatImpl.InputSplit;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
 import org.apache.hadoop.hbase.mapreduce.scan.CutKey;
@@ -56,13 +60,25 @@ final class SnapshotSplits {
   }
 
   private void addSize(SnapshotRegionManifest region) {
-    // A reference is listed with its parent's length, of which it has about half.
-    long size = region.getFamilyFilesList().stream()
-      .filter(family -> !scan.hasFamilies()
-        || scan.getFamilyMap().containsKey(family.getFamilyName().toByteArray()))
+    RegionInfo info = ProtobufUtil.toRegionInfo(region.getRegionInfo());
+    // A reference is listed with its parent's length. After a split it has about half of that, and
+    // after a merge all. Only a merge refers to an upper part that starts elsewhere, or at no key.
+    boolean merged = region.getFamilyFilesList().stream()
       .flatMap(family -> family.getStoreFilesList().stream())
-      .mapToLong(file -> file.hasReference() ? file.getFileSize() / 2 : file.getFileSize()).sum();
-    sizes.put(ProtobufUtil.toRegionInfo(region.getRegionInfo()).getEncodedName(), size);
+      .filter(SnapshotRegionManifest.StoreFile::hasReference)
+      .map(file -> Reference.convert(file.getReference()))
+      .anyMatch(reference -> Reference.isTopFileRegion(reference.getFileRegion()) && (info.isFirst()
+        || !CellUtil.matchingRows(new KeyValue.KeyOnlyKeyValue(reference.getSplitKey()),
+          info.getStartKey())));
+    long size =
+      region.getFamilyFilesList().stream()
+        .filter(family -> !scan.hasFamilies()
+          || scan.getFamilyMap().containsKey(family.getFamilyName().toByteArray()))
+        .flatMap(family -> family.getStoreFilesList().stream())
+        .mapToLong(
+          file -> file.hasReference() && !merged ? file.getFileSize() / 2 : file.getFileSize())
+        .sum();
+    sizes.put(info.getEncodedName(), size);
   }
 
   /** Takes a split of a whole region, and returns its parts that the scan touches. */

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.conf.Configured;
@@ -38,8 +39,9 @@ import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
 import org.apache.hadoop.hbase.mapreduce.settings.JobSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
+import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
+import org.apache.hadoop.hbase.mapreduce.settings.ScanOptions;
 import org.apache.hadoop.hbase.mapreduce.settings.ScanSettings;
-import org.apache.hadoop.hbase.mapreduce.split.Layout;
 import org.apache.hadoop.hbase.mapreduce.split.Planner;
 import org.apache.hadoop.hbase.snapshot.SnapshotDescriptionUtils;
 import org.apache.hadoop.hbase.util.CommonFSUtils;
@@ -52,6 +54,7 @@ import org.apache.yetus.audience.InterfaceAudience;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
+import org.apache.hbase.thirdparty.com.google.common.base.Stopwatch;
 import org.apache.hbase.thirdparty.org.apache.commons.cli.CommandLine;
 import org.apache.hbase.thirdparty.org.apache.commons.cli.DefaultParser;
 import org.apache.hbase.thirdparty.org.apache.commons.cli.Option;
@@ -71,12 +74,16 @@ public class SplitPlan extends Configured implements Tool {
 
   static final String NAME = "splitplan";
 
-  private static final String USAGE = String.join(System.lineSeparator(),
-    "Usage: " + NAME + " [-Dkey=value ...] [--snapshot] [--json] NAME",
-    "Prints the splits that a job with these settings would get for the table NAME.",
-    "  --snapshot  NAME is a snapshot. It is restored under hbase.fs.tmp.dir meanwhile.",
-    "  --json      Prints one JSON object, for scripts.", "Example: " + NAME + " -D"
-      + PlanSettings.EQUAL_WORK_KEY + "=true -D" + PlanSettings.COUNT_KEY + "=16 orders");
+  private static final String USAGE =
+    String.join(System.lineSeparator(), "Usage: " + NAME + " [-Dkey=value ...] [OPTION ...] NAME",
+      "Prints the splits that a job with these settings would get for the table NAME.",
+      "  --snapshot       NAME is a snapshot. It is restored under hbase.fs.tmp.dir meanwhile.",
+      "  --starttime=MS   The scan's first timestamp.",
+      "  --endtime=MS     The timestamp after its last.",
+      "  --range=A,B      Its rows, from A up to B. Several ranges are separated by semicolons.",
+      "  --filter=TEXT    Its filter, in HBase's filter language, such as \"PrefixFilter('a')\".",
+      "  --json           Prints one JSON object, for scripts.",
+      "Example: " + NAME + " -D" + PlanSettings.AUTOTUNE_KEY + "=true orders");
 
   /** The settings that make a job's splits differ from its regions. */
   private static final List<String> CUTTING_KEYS = Arrays.asList(PlanSettings.SKEW_RULE_KEY,
@@ -100,6 +107,8 @@ public class SplitPlan extends Configured implements Tool {
     CommandLine line;
     try {
       line = new DefaultParser().parse(new Options().addOption(null, "snapshot", false, null)
+        .addOption(null, "starttime", true, null).addOption(null, "endtime", true, null)
+        .addOption(null, "range", true, null).addOption(null, "filter", true, null)
         .addOption(null, "json", false, null).addOption("h", "help", false, null)
         .addOption(Option.builder("D").numberOfArgs(2).valueSeparator('=').build()), args);
       if (line.hasOption("help")) {
@@ -117,10 +126,15 @@ public class SplitPlan extends Configured implements Tool {
       Configuration conf = HBaseConfiguration.create(getConf());
       // ToolRunner takes only the settings that come before all other arguments.
       line.getOptionProperties("D").forEach((key, value) -> conf.set((String) key, (String) value));
+      conf.set(TableInputFormat.SCAN,
+        TableMapReduceUtil.convertScanToString(ScanOptions.applyTo(scanOf(conf), line)));
       String name = line.getArgList().get(0).trim();
+      ReadSettings.check(conf, scanOf(conf));
+      Stopwatch time = Stopwatch.createStarted();
       LayoutReport report =
         line.hasOption("snapshot") ? ofSnapshot(conf, name) : ofTable(conf, name);
-      out.println(line.hasOption("json") ? report.toJson() : report.toText());
+      long millis = time.elapsed(TimeUnit.MILLISECONDS);
+      out.println(line.hasOption("json") ? report.toJson(millis) : report.toText(millis));
       return 0;
     } catch (IOException | IllegalArgumentException e) {
       LOG.debug("Planning failed", e);
@@ -133,14 +147,13 @@ public class SplitPlan extends Configured implements Tool {
   private static LayoutReport ofTable(Configuration conf, String name) throws IOException {
     conf.set(TableInputFormat.INPUT_TABLE, name);
     try {
-      List<SizedRange> regions = tableSplits(uncut(conf));
-      if (!new PlanSettings(conf).plannerKey().isPresent()) {
-        return new LayoutReport(tableSplits(conf), regions, Collections.emptySet());
+      TablePlanning planning = new TablePlanning(conf);
+      if (!planning.plans(scanOf(conf))) {
+        return new LayoutReport(tableSplits(conf), tableSplits(uncut(conf)));
       }
       try (Connection connection = ConnectionFactory.createConnection(conf)) {
-        Layout layout =
-          new TablePlanning(conf).add(connection, TableName.valueOf(name), scanOf(conf)).layout();
-        return new LayoutReport(layout.splits.get(0), regions, layout.sources);
+        return new LayoutReport(
+          planning.add(connection, TableName.valueOf(name), scanOf(conf)).layout());
       }
     } catch (TableNotFoundException e) {
       throw new IOException("There is no table " + name, e);
@@ -165,7 +178,6 @@ public class SplitPlan extends Configured implements Tool {
     if (!fs.exists(SnapshotDescriptionUtils.getCompletedSnapshotDir(name, rootDir))) {
       throw new IOException("There is no snapshot " + name + " in " + rootDir);
     }
-    conf.set(TableInputFormat.SCAN, TableMapReduceUtil.convertScanToString(scanOf(conf)));
     Path restoreDir = fs.makeQualified(
       new Path(conf.get(HConstants.TEMPORARY_FS_DIRECTORY_KEY), NAME + "-" + UUID.randomUUID()));
     try {
@@ -174,14 +186,12 @@ public class SplitPlan extends Configured implements Tool {
         JobSettings
           .getInt(conf, TableSnapshotInputFormatImpl.NUM_SPLITS_PER_REGION, 1, Integer.MAX_VALUE)
           .orElse(1));
-      List<SizedRange> regions = snapshotSplits(uncut(conf));
-      Optional<Planner> planner = Planner.of(conf);
+      Optional<Planner> planner = Planner.of(conf).filter(each -> each.accepts(scanOf(conf)));
       if (!planner.isPresent()) {
-        return new LayoutReport(snapshotSplits(conf), regions, Collections.emptySet());
+        return new LayoutReport(snapshotSplits(conf), snapshotSplits(uncut(conf)));
       }
-      Layout layout = planner.get().plan(Collections.singletonList(
-        SnapshotPlanning.regionScans(conf, TableSnapshotInputFormatImpl.getSplits(uncut(conf)))));
-      return new LayoutReport(layout.splits.get(0), regions, layout.sources);
+      return new LayoutReport(planner.get().plan(Collections.singletonList(
+        SnapshotPlanning.regionScans(conf, TableSnapshotInputFormatImpl.getSplits(uncut(conf))))));
     } finally {
       fs.delete(restoreDir, true);
     }

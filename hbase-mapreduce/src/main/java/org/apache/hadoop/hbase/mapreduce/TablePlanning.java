@@ -31,6 +31,7 @@ import org.apache.hadoop.hbase.mapreduce.estimate.LiveTable;
 import org.apache.hadoop.hbase.mapreduce.estimate.RegionScan;
 import org.apache.hadoop.hbase.mapreduce.estimate.TableData;
 import org.apache.hadoop.hbase.mapreduce.estimate.TableRegions;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRanges;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
 import org.apache.hadoop.hbase.mapreduce.split.Layout;
@@ -48,6 +49,8 @@ public final class TablePlanning {
   private final List<TableName> tables = new ArrayList<>();
   private final List<Scan> scans = new ArrayList<>();
   private final List<List<RegionScan>> regionsByScan = new ArrayList<>();
+  /** The finished splits of the scans that the planner leaves alone. */
+  private final List<InputSplit> unplanned = new ArrayList<>();
   /** One for each table, so that its descriptor is fetched once. */
   private final Map<TableName, TableData> data = new HashMap<>();
 
@@ -64,6 +67,11 @@ public final class TablePlanning {
     return planner.isPresent();
   }
 
+  /** Returns whether the job has a planner that takes this scan. */
+  public boolean plans(Scan scan) {
+    return planner.filter(each -> each.accepts(scan)).isPresent();
+  }
+
   /** Adds a scan, with its size and hosts. The connection must stay open until the plan is made. */
   public TablePlanning add(Connection connection, TableName name, Scan scan) throws IOException {
     try (RegionLocator locator = connection.getRegionLocator(name)) {
@@ -78,16 +86,23 @@ public final class TablePlanning {
   /** Adds a scan of which an input format has made unfinished splits. */
   TablePlanning add(Table table, TableRegions regions, Scan scan, List<InputSplit> splits)
     throws IOException {
+    if (!plans(scan)) {
+      unplanned.addAll(TableSplitRanges.finish(splits, scan));
+      return this;
+    }
     return addRanges(table, regions, scan,
       Lists.transform(splits, split -> TableSplitRanges.rangeOf((TableSplit) split)));
   }
 
   private TablePlanning addRanges(Table table, TableRegions regions, Scan scan,
     List<RowRange> ranges) throws IOException {
-    TableData rows = data.computeIfAbsent(table.getName(), name -> new LiveTable(conf, table));
+    TableData rows =
+      data.computeIfAbsent(table.getName(), name -> new LiveTable(conf, table, true));
+    KeyRanges keys = new KeyRanges(scan);
     List<RegionScan> ofScan = new ArrayList<>();
     for (RowRange range : ranges) {
-      regions.describeEach(range).forEach(each -> ofScan.add(new RegionScan(each, rows, scan)));
+      regions.describeEach(range)
+        .forEach(each -> ofScan.add(new RegionScan(each, rows, scan, keys)));
     }
     tables.add(table.getName());
     scans.add(scan);
@@ -97,12 +112,15 @@ public final class TablePlanning {
 
   /** Plans the scans that were added. The job must have a planner. */
   public Layout layout() throws IOException {
-    return planner.orElseThrow(IllegalStateException::new).plan(regionsByScan);
+    return planner.orElseThrow(IllegalStateException::new).planAndLog(regionsByScan);
   }
 
   /** Returns the finished splits of all scans, each with its scan if asked for. */
   List<InputSplit> splits(boolean withScans) throws IOException {
-    List<InputSplit> all = new ArrayList<>();
+    if (scans.isEmpty()) {
+      return unplanned;
+    }
+    List<InputSplit> all = new ArrayList<>(unplanned);
     Layout layout = layout();
     for (int i = 0; i < scans.size(); i++) {
       List<InputSplit> splits = new ArrayList<>();

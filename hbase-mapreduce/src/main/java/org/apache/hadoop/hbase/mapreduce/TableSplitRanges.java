@@ -21,6 +21,8 @@ import org.apache.hadoop.hbase.mapreduce.scan.CutKey;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.mapreduce.InputSplit;
 import org.apache.yetus.audience.InterfaceAudience;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 import org.apache.hbase.thirdparty.com.google.common.collect.Iterables;
 
@@ -35,6 +37,8 @@ import org.apache.hbase.thirdparty.com.google.common.collect.Iterables;
  */
 @InterfaceAudience.Private
 final class TableSplitRanges {
+  private static final Logger LOG = LoggerFactory.getLogger(TableInputFormatBase.class);
+
   private TableSplitRanges() {
   }
 
@@ -62,6 +66,7 @@ final class TableSplitRanges {
       if (splits.get(i) instanceof TableSplit) {
         splits.set(i, finish((TableSplit) splits.get(i), scan, ownKeys));
       }
+      LOG.debug("getSplits: split -> {} -> {}", i, splits.get(i));
     }
     return splits;
   }

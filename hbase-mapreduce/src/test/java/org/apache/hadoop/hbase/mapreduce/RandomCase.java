@@ -29,7 +29,9 @@ import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.filter.BinaryComparator;
 import org.apache.hadoop.hbase.filter.Filter;
 import org.apache.hadoop.hbase.filter.FilterList;
+import org.apache.hadoop.hbase.filter.MultiRowRangeFilter;
 import org.apache.hadoop.hbase.filter.MultipleColumnPrefixFilter;
+import org.apache.hadoop.hbase.filter.PrefixFilter;
 import org.apache.hadoop.hbase.filter.QualifierFilter;
 import org.apache.hadoop.hbase.filter.RowFilter;
 import org.apache.hadoop.hbase.filter.SingleColumnValueFilter;
@@ -121,7 +123,7 @@ final class RandomCase {
   private Filter filter(boolean hints) {
     CompareOperator operator =
       pick(CompareOperator.LESS, CompareOperator.GREATER_OR_EQUAL, CompareOperator.NOT_EQUAL);
-    switch (random.nextInt(hints ? 5 : 4)) {
+    switch (random.nextInt(hints ? 7 : 4)) {
       case 0 :
         return new RowFilter(operator, new BinaryComparator(bound()));
       case 1 :
@@ -131,9 +133,22 @@ final class RandomCase {
       case 3 :
         return new SingleColumnValueFilter(toBytes("f"), toBytes("a"), operator,
           Keys.random(random, 1));
+      case 4 :
+        return keyFilter(new PrefixFilter(Arrays.copyOf(bound(), 1 + random.nextInt(2))));
+      case 5 :
+        byte[][] keys = Keys.distinct(4, () -> table.keyNearARow(random)).toArray(new byte[0][]);
+        return keyFilter(new MultiRowRangeFilter(
+          Arrays.asList(new MultiRowRangeFilter.RowRange(keys[0], true, keys[1], false),
+            new MultiRowRangeFilter.RowRange(keys[2], true, keys[3], false))));
       default :
         return new MultipleColumnPrefixFilter(new byte[][]{toBytes("a"), toBytes("d")});
     }
+  }
+
+  /** With named columns a server can fail on the seek hint of a key filter, in a plain scan too. */
+  private Filter keyFilter(Filter filter) {
+    new ArrayList<>(scan.getFamilyMap().keySet()).forEach(scan::addFamily);
+    return filter;
   }
 
   private byte[] bound() {
@@ -187,6 +202,7 @@ final class RandomCase {
   }
 
   private void choosePlanner() {
+    settings.put(PlanSettings.AUTOTUNE_KEY, random.nextInt(3) == 0);
     switch (random.nextInt(6)) {
       case 0 :
         job.perRegion(2 + random.nextInt(3));

@@ -213,9 +213,24 @@ public class TestEqualWorkSplits {
   public void testRisingKeysInTheMemstore() throws Exception {
     TableName table = create(RISING.subList(0, 8000));
     CLUSTER.put(table, FAMILY, RISING.subList(8000, 16_000), 1, 500);
-    assertEven(withoutProbes(table, 8), 8, 16_000, 1.3);
+    assertEven(job(Format.TABLE, table, new Scan(), 8), 8, 16_000, 1.3);
     assertTrue("not flushed",
       CLUSTER.util().getHBaseCluster().getRegions(table).get(0).getMemStoreDataSize() > 0);
+  }
+
+  @Test
+  public void testStoreFilesAloneMakeNoScan() throws Exception {
+    TableName table = create(RISING.subList(0, 8000));
+    CLUSTER.put(table, FAMILY, RISING.subList(8000, 16_000), 1, 500);
+    ScanJob job = job(Format.TABLE, table, new Scan().withStartRow(RISING.get(100)), 4)
+      .set(ProbeSettings.SOURCE_KEY, "storefiles");
+    FaultyConnection.install(job.conf(), CLUSTER.connection(), (client, scan) -> {
+      throw new IOException("Injected failure");
+    });
+    try (Warnings warnings = new Warnings()) {
+      assertEquals("storefiles", sourcesOf(job));
+      warnings.assertNone();
+    }
   }
 
   @Test

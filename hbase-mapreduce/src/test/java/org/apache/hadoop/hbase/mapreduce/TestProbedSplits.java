@@ -15,6 +15,7 @@ package org.apache.hadoop.hbase.mapreduce;
 
 import static org.apache.hadoop.hbase.mapreduce.SharedCluster.FAMILY;
 import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertTrue;
 
 import java.io.IOException;
@@ -25,6 +26,7 @@ import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.hbase.HBaseClassTestRule;
 import org.apache.hadoop.hbase.HConstants;
@@ -125,9 +127,19 @@ public class TestProbedSplits {
       for (Format format : Format.live()) {
         try (Warnings warnings = new Warnings()) {
           assertEven(job(format, flushed, new Scan()), ROWS.size());
-          warnings.assertOne("Permission denied");
+          warnings.assertNone();
         }
         assertEquals("probe", TestEqualWorkSplits.sourcesOf(job(format, flushed, new Scan())));
+      }
+      ScanJob autotuned = new ScanJob(CLUSTER, Format.TABLE, flushed, new Scan())
+        .set(PlanSettings.AUTOTUNE_KEY, true);
+      assertEquals(ROWS.size(), autotuned.read().size());
+      ScanJob task = sampled(Format.MAPRED_TABLE, flushed).set("mapreduce.job.maps", 1);
+      try (Warnings log = Warnings.andInfo()) {
+        TestReaderProgress.worstError(task);
+        log.assertNone();
+        assertEquals(log.text(), 1, StringUtils.countMatches(log.text(), "Permission denied"));
+        assertFalse(log.text(), log.text().contains("\tat "));
       }
       assertEquals(0, TestReaderProgress.worstError(sampled(Format.TABLE, flushed)), 0.1);
       return null;

@@ -81,7 +81,7 @@ public class TestReaderProgress {
 
   private static boolean isProbing() {
     return Thread.getAllStackTraces().keySet().stream()
-      .anyMatch(thread -> thread.getName().matches("scan-(progress|estimate).*"));
+      .anyMatch(thread -> thread.getName().startsWith("scan-progress"));
   }
 
   /** A reader does not wait for its probes, so a test of their effect has to. */

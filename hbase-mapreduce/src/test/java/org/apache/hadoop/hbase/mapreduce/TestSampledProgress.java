@@ -23,7 +23,6 @@ import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
 import org.apache.hadoop.hbase.client.Scan;
-import org.apache.hadoop.hbase.mapreduce.estimate.BestEffort;
 import org.apache.hadoop.hbase.mapreduce.estimate.TableData;
 import org.apache.hadoop.hbase.mapreduce.settings.ProbeSettings;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
@@ -100,7 +99,7 @@ public class TestSampledProgress {
   /** Fails when it is given its split. */
   public static final class Failing extends SampledRowKeyProgress {
     @Override
-    public void setSplit(TableData data, Scan scan, BestEffort effort) {
+    public boolean setSplit(TableData data, Scan scan) {
       throw new IllegalStateException("Injected failure");
     }
   }

@@ -23,7 +23,9 @@ import static org.junit.Assert.assertTrue;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
+import java.util.Arrays;
 import java.util.List;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
@@ -134,6 +136,39 @@ public class TestSplitPlan {
       .get("sizesGuessed").getAsBoolean());
   }
 
+  private long bytesOf(String... options) throws Exception {
+    JsonObject plan = json(ArrayUtils.addAll(options, ON, "--json", name));
+    return plan.getAsJsonArray("servers").get(0).getAsJsonObject().get("bytes").getAsLong();
+  }
+
+  @Test
+  public void testOptionsNarrowTheScan() throws Exception {
+    String prefix = "\\x1b[31m\"\\x0A%s";
+    long all = bytesOf("--starttime", "5");
+    assertEquals(20e6, all, 2e5);
+    assertEquals(0, bytesOf("--endtime=5"));
+    assertEquals(all / 4.0, bytesOf("--range=" + prefix + "0500," + prefix + "1"), 2e5);
+    assertEquals(all / 10.0, bytesOf("--range=," + prefix + "01;" + prefix + "19,"), 2e5);
+    assertEquals(all / 2.0, bytesOf("--filter=PrefixFilter('" + prefix + "1')"), 2e5);
+    assertEquals(all / 2.0, bytesOf("--snapshot", "--filter=PrefixFilter('" + prefix + "1')"), 2e5);
+  }
+
+  @Test
+  public void testSaysWhatItCannotSeeAndTheLoadOfEachServer() throws Exception {
+    assertEquals(0, run(ON, FOUR, "--filter=ValueFilter(=, 'binary:a')", name));
+    assertTrue(out.toString(), out.toString().matches("(?s).*server\\s+4 +19.\\d MB  localhost.*"
+      + "The estimate cannot see what the filter drops.\\s+Planned in \\d+ ms.*"));
+  }
+
+  @Test
+  public void testDefaultPlanOfMoreSplitsIsNoBetterThanPerfect() throws Exception {
+    TableName even = CLUSTER.create(Keys.numbered("r%03d", 300), Keys.of("r100", "r200"), 1, 1000);
+    JsonObject plan =
+      json(ON, "-D" + PlanSettings.COUNT_KEY + "=2", "--json", even.getNameAsString());
+    assertEquals("one of two slots gets two regions", 4 / 3.0,
+      plan.get("defaultBalance").getAsDouble(), 0.02);
+  }
+
   @Test
   public void testScanThatSelectsNothing() throws Exception {
     assertEquals(0,
@@ -155,5 +190,12 @@ public class TestSplitPlan {
     assertFails("split.count=many", ON, "-D" + PlanSettings.COUNT_KEY + "=many", name);
     assertFails("--bogus", "--bogus", name);
     assertFails("Expected one table");
+    assertFails("--starttime 'noon'", "--starttime=noon", name);
+    assertFails("--endtime=1", "--starttime=2", "--endtime=1", name);
+    assertFails("--range 'a'", "--range=a", name);
+    for (String filter : Arrays.asList("Nope('a')", "PrefixFilter(", "AND", "PrefixFilter('a') AND",
+      "")) {
+      assertFails("--filter '" + filter + "'", "--filter=" + filter, name);
+    }
   }
 }

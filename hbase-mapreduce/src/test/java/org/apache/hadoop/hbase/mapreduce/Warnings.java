@@ -18,13 +18,26 @@ import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertTrue;
 
 import org.apache.commons.lang3.StringUtils;
+import org.apache.hadoop.test.GenericTestUtils;
 import org.apache.hadoop.test.GenericTestUtils.LogCapturer;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /** Collects the warnings of this module's classes. */
 public final class Warnings implements AutoCloseable {
-  private final LogCapturer capturer =
-    LogCapturer.captureLogs(LoggerFactory.getLogger("org.apache.hadoop.hbase.mapreduce"));
+  private static final String PACKAGE = "org.apache.hadoop.hbase.mapreduce";
+
+  private final LogCapturer capturer = LogCapturer.captureLogs(LoggerFactory.getLogger(PACKAGE));
+
+  /** Returns an instance that collects what is logged at INFO too. */
+  public static Warnings andInfo() {
+    GenericTestUtils.setLogLevel(LoggerFactory.getLogger(PACKAGE), Level.INFO);
+    return new Warnings();
+  }
+
+  public String text() {
+    return capturer.getOutput();
+  }
 
   /** Asserts that there was exactly one warning, and that it or its cause has this text. */
   public void assertOne(String text) {
@@ -40,5 +53,6 @@ public final class Warnings implements AutoCloseable {
   @Override
   public void close() {
     capturer.stopCapturing();
+    GenericTestUtils.setLogLevel(LoggerFactory.getLogger(PACKAGE), Level.WARN);
   }
 }

@@ -13,33 +13,40 @@
  */
 package org.apache.hadoop.hbase.mapreduce.estimate;
 
+import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionService;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorCompletionService;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.ObjectUtils;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.hbase.util.ExceptionUtil;
+import org.apache.hadoop.security.AccessControlException;
 import org.apache.yetus.audience.InterfaceAudience;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -55,12 +62,15 @@ import org.apache.hbase.thirdparty.com.google.common.util.concurrent.Uninterrupt
  * call.
  */
 @InterfaceAudience.Private
-public final class BestEffort {
+public final class BestEffort implements Closeable {
   /** The most look-ups that one region server gets at once. */
   public static final int AT_ONCE_PER_SERVER = 4;
 
   private static final Logger LOG = LoggerFactory.getLogger(BestEffort.class);
   private static final int THREADS = 16;
+  /** Whenever no server has answered for this long, as many more look-ups may start. */
+  private static final Duration STALL = Duration.ofSeconds(1);
+  private static final int MAX_THREADS = 256;
   private static final int INTERRUPTIONS = 20;
   private static final long INTERRUPT_AGAIN_MILLIS = 100;
 
@@ -69,7 +79,10 @@ public final class BestEffort {
   private final Duration limit;
   /** Servers that gave no answer in a whole call. Later calls would only wait for them again. */
   private final Set<String> silent = new HashSet<>();
+  /** Kept from one call to the next. Null until the first, and after a time-out. */
+  private ThreadPoolExecutor pool;
   private Duration remaining;
+  private boolean informed;
   private AtomicBoolean warned = new AtomicBoolean();
 
   /**
@@ -143,82 +156,109 @@ public final class BestEffort {
     if (lookUps.isEmpty() || remaining.isZero()) {
       return results;
     }
-    ExecutorService pool =
-      Executors.newFixedThreadPool(THREADS, BackgroundThreads.named("scan-estimate"));
+    Map<String, Queue<Integer>> queues =
+      IntStream.range(0, lookUps.size()).boxed().collect(Collectors.groupingBy(serverOf::apply,
+        HashMap::new, Collectors.toCollection(ArrayDeque::new)));
+    queues.keySet().removeAll(silent);
+    // The look-ups that their servers have room for.
+    Queue<Integer> ready = new ArrayDeque<>();
+    for (int i = 0; i < Math.min(atOnce, lookUps.size()); i++) {
+      queues.values().stream().map(Queue::poll).filter(Objects::nonNull).forEach(ready::add);
+    }
+    CompletionService<T> finished = new ExecutorCompletionService<>(pool());
+    IdentityHashMap<Future<T>, Integer> running = new IdentityHashMap<>();
+    Set<String> answered = new HashSet<>();
+    int threads = THREADS;
+    long lastAnswer = System.nanoTime();
     try {
-      CompletionService<T> finished = new ExecutorCompletionService<>(pool);
-      IdentityHashMap<Future<T>, Integer> pending = new IdentityHashMap<>();
-      Consumer<Iterator<Integer>> startNext = queue -> {
-        if (queue.hasNext()) {
-          int index = queue.next();
-          pending.put(finished.submit(lookUps.get(index)), index);
+      while (!ready.isEmpty() || !running.isEmpty()) {
+        while (!ready.isEmpty() && running.size() < threads) {
+          pool.setCorePoolSize(Math.max(pool.getCorePoolSize(), running.size() + 1));
+          running.put(finished.submit(lookUps.get(ready.peek())), ready.remove());
         }
-      };
-      Map<String, Iterator<Integer>> queues =
-        IntStream.range(0, lookUps.size()).boxed().collect(Collectors.groupingBy(serverOf::apply,
-          HashMap::new, Collectors.collectingAndThen(Collectors.toList(), List::iterator)));
-      queues.keySet().removeAll(silent);
-      Set<String> unanswered = new HashSet<>(queues.keySet());
-      for (int i = 0; i < Math.min(atOnce, lookUps.size()); i++) {
-        queues.values().forEach(startNext);
-      }
-      while (!pending.isEmpty()) {
         Future<T> future = next(finished);
-        if (future == null) {
-          silent.addAll(unanswered);
+        if (
+          remaining.isZero()
+            || (future == null && System.nanoTime() - lastAnswer >= patience.toNanos())
+        ) {
+          running.values().stream().map(serverOf::apply)
+            .filter(server -> !answered.contains(server)).forEach(silent::add);
+          warn("timed out", null);
           break;
         }
-        int index = pending.remove(future);
-        unanswered.remove(serverOf.apply(index));
-        startNext.accept(queues.get(serverOf.apply(index)));
-        try {
-          results.set(index, Optional.ofNullable(future.get()));
-        } catch (ExecutionException e) {
-          warn(e.getCause().toString(), e.getCause());
+        if (future == null) {
+          // More threads would not help where all look-ups wait for the same file system.
+          threads = queues.size() > 1 ? Math.min(MAX_THREADS, threads + THREADS) : threads;
+          continue;
         }
+        lastAnswer = System.nanoTime();
+        int index = running.remove(future);
+        answered.add(serverOf.apply(index));
+        Optional.ofNullable(queues.get(serverOf.apply(index)).poll()).ifPresent(ready::add);
+        results.set(index, resultOf(future));
       }
       return results;
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw ExceptionUtil.asInterrupt(e);
     } finally {
-      stop(pool);
-    }
-  }
-
-  /** Interrupts more than once, since the client's retries can swallow an interruption. */
-  private static void stop(ExecutorService pool) {
-    for (int i = 0; i < INTERRUPTIONS; i++) {
-      pool.shutdownNow();
-      if (
-        Uninterruptibles.awaitTerminationUninterruptibly(pool, INTERRUPT_AGAIN_MILLIS,
-          TimeUnit.MILLISECONDS)
-      ) {
-        return;
+      if (!running.isEmpty()) {
+        close();
       }
     }
-    LOG.info("A look-up ignores its interruption, and is left to end by itself");
   }
 
-  /** Returns null once the time or the patience is up. */
+  private <T> Optional<T> resultOf(Future<T> finished) throws InterruptedException {
+    try {
+      return Optional.ofNullable(finished.get());
+    } catch (ExecutionException e) {
+      warn(e.getCause().toString(), e.getCause());
+      return Optional.empty();
+    }
+  }
+
+  private ThreadPoolExecutor pool() throws IOException {
+    if (pool == null) {
+      pool = new ThreadPoolExecutor(0, MAX_THREADS, 1, TimeUnit.MINUTES,
+        new LinkedBlockingQueue<>(), BackgroundThreads.named("scan-estimate"));
+    }
+    return pool;
+  }
+
+  /**
+   * Ends the threads. It interrupts more than once, since the client's retries can swallow that.
+   */
+  @Override
+  public void close() {
+    for (int i = 0; pool != null && !pool.isTerminated() && i < INTERRUPTIONS; i++) {
+      pool.shutdownNow();
+      Uninterruptibles.awaitTerminationUninterruptibly(pool, INTERRUPT_AGAIN_MILLIS,
+        TimeUnit.MILLISECONDS);
+    }
+    if (pool != null && !pool.isTerminated()) {
+      LOG.info("A look-up ignores its interruption, and is left to end by itself");
+    }
+    pool = null;
+  }
+
+  /** Waits a while for a look-up to finish, and returns null if none does. */
   private <T> Future<T> next(CompletionService<T> finished) throws InterruptedException {
     long start = System.nanoTime();
-    Future<T> future =
-      finished.poll(Math.min(patience.toNanos(), remaining.toNanos()), TimeUnit.NANOSECONDS);
-    remaining = remaining.minusNanos(System.nanoTime() - start);
-    if (remaining.isNegative()) {
-      remaining = Duration.ZERO;
-    }
-    if (future == null || remaining.isZero()) {
-      warn("timed out", null);
-      return null;
-    }
+    Future<T> future = finished.poll(
+      Collections.min(Arrays.asList(STALL, patience, remaining)).toNanos(), TimeUnit.NANOSECONDS);
+    remaining = ObjectUtils.max(Duration.ZERO, remaining.minusNanos(System.nanoTime() - start));
     return future;
   }
 
   /** Logs why the estimate is worse, unless that was done before. The exception may be null. */
   public void warn(String reason, Throwable exception) {
-    if (!warned.getAndSet(true)) {
+    if (ExceptionUtils.indexOfType(exception, AccessControlException.class) >= 0) {
+      // A secured cluster keeps its files from those who may only read the table.
+      if (!informed) {
+        LOG.info("{}: {}", consequence, StringUtils.substringBefore(reason, "\n"));
+      }
+      informed = true;
+    } else if (!warned.getAndSet(true)) {
       LOG.warn("{}: {}", consequence, reason, exception);
     }
   }

@@ -13,7 +13,11 @@
  */
 package org.apache.hadoop.hbase.mapreduce.estimate;
 
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange.Basis;
@@ -86,6 +90,16 @@ public final class Estimate {
 
   long memstore() {
     return memstore;
+  }
+
+  /**
+   * Returns where to probe. Once the files are known a probe can keep to the scan's times, since a
+   * server skips the files that miss them. Otherwise it might have to read the whole region.
+   */
+  RowSource probeSource() {
+    return basis == Basis.FILES
+      ? probe -> subject.data.open(RowProbe.inTimeOf(subject.scan, probe))
+      : subject.data;
   }
 
   String host() {
@@ -174,5 +188,28 @@ public final class Estimate {
     return withDistribution(
       isBlind() ? rough : distribution().extendWith(rough, unseenShare(), maxSamples),
       Sets.union(sources, from));
+  }
+
+  /**
+   * Names what decides how much the scan reads, and what this estimate could not take into account.
+   */
+  public List<String> blindSpots() {
+    Scan scan = subject.scan;
+    List<String> spots = new ArrayList<>();
+    if (!subject.keys.isComplete()) {
+      spots.add("what the filter drops");
+    }
+    if (basis != Basis.FILES && size > 0) {
+      if (TimeWindow.hasTimeRange(scan)) {
+        spots.add("the time range");
+      }
+      if (isGuessed()) {
+        spots.add("the size of some regions");
+      }
+    }
+    if (scan.getFamilyMap().values().stream().anyMatch(Objects::nonNull)) {
+      spots.add("the share of the named columns");
+    }
+    return spots;
   }
 }

@@ -13,7 +13,9 @@
  */
 package org.apache.hadoop.hbase.mapreduce.estimate;
 
+import java.io.Closeable;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumSet;
@@ -26,14 +28,17 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.client.ColumnFamilyDescriptor;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.TableDescriptor;
 import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRanges;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange.Basis;
 import org.apache.hadoop.hbase.mapreduce.settings.ProbeSettings;
+import org.apache.hadoop.hbase.util.EnvironmentEdgeManager;
 import org.apache.yetus.audience.InterfaceAudience;
 
 import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
@@ -44,7 +49,7 @@ import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
  * falls back on arithmetic on keys. No failure of a source reaches the caller.
  */
 @InterfaceAudience.Private
-public final class Estimates {
+public final class Estimates implements Closeable {
   /** An error below this share of a split is not worth a look-up. */
   public static final double TOLERANCE = 0.02;
   /** The store files hold too little to go by alone if more than this share is elsewhere. */
@@ -55,7 +60,11 @@ public final class Estimates {
   /** Keeps the steps between samples to a tenth of a percent. */
   private static final int MAX_SAMPLES_OF_A_TASK = 2048;
 
+  /** How long a task waits when no look-up answers. */
+  private static final Duration PATIENCE_OF_A_TASK = Duration.ofSeconds(5);
+
   private final BestEffort fileEffort;
+  private final BestEffort scanEffort;
   private final FileEstimator files;
   private final ProbeSettings settings;
   private final ProbeEstimator probes;
@@ -65,6 +74,7 @@ public final class Estimates {
 
   private Estimates(Configuration conf, BestEffort fileEffort, BestEffort scanEffort) {
     this.fileEffort = fileEffort;
+    this.scanEffort = scanEffort;
     files = new FileEstimator(fileEffort);
     settings = new ProbeSettings(conf);
     probes = new ProbeEstimator(settings, scanEffort);
@@ -79,45 +89,53 @@ public final class Estimates {
   }
 
   /** Returns where the bytes of a task's split are, which is empty if nothing could tell. */
-  public static KeyDistribution ofSplit(TableData data, Scan scan, BestEffort effort)
-    throws IOException {
+  public static KeyDistribution ofSplit(TableData data, Scan scan) throws IOException {
+    BestEffort effort = new BestEffort("This task's progress will be less exact",
+      PATIENCE_OF_A_TASK, PATIENCE_OF_A_TASK.multipliedBy(3));
     // A file system that does not answer must not cost the probes their time.
-    Estimates estimates = new Estimates(data.conf(), effort, effort.another());
-    List<Estimate> split = Lists.newArrayList(new Estimate(
-      new RegionScan(new SizedRange(RowRange.of(scan), 0, Basis.GUESS, null, ""), data, scan)));
-    Precision precision = new Precision(split, whole -> 1, MAX_SAMPLES_OF_A_TASK);
-    if (estimates.readsFiles(split.get(0))) {
-      split.set(0, estimates.files.locateRange(split.get(0), precision));
+    try (Estimates estimates = new Estimates(data.conf(), effort, effort.another())) {
+      List<Estimate> split = Lists.newArrayList(
+        new Estimate(new RegionScan(new SizedRange(RowRange.of(scan), 0, Basis.GUESS, null, ""),
+          data, scan, new KeyRanges(scan))));
+      Precision precision = new Precision(split, whole -> 1, MAX_SAMPLES_OF_A_TASK);
+      if (estimates.readsFiles(split.get(0))) {
+        split.set(0, estimates.files.locateRange(split.get(0), precision));
+      }
+      estimates.probeWhatIsUnseen(split, precision);
+      return split.get(0).distribution();
     }
-    estimates.probeWhatIsUnseen(split, precision);
-    return split.get(0).distribution();
-  }
-
-  /**
-   * Returns for each region the range from its first row to its last. That is empty if it has no
-   * row, and the scanned range itself if the look-up fails.
-   */
-  public static List<RowRange> rowBounds(List<RegionScan> regions, BestEffort effort)
-    throws IOException {
-    List<Optional<RowRange>> found = effort
-      .runAll(Lists.transform(regions, region -> () -> region.rowBounds().orElse(RowRange.EMPTY)));
-    return IntStream.range(0, regions.size())
-      .mapToObj(i -> found.get(i).orElse(regions.get(i).rows.range())).collect(Collectors.toList());
   }
 
   /** Returns whether the size that the region came with may not be what the scan reads of it. */
   public boolean isDoubtful(Estimate known) throws IOException {
     RegionScan subject = known.subject;
-    return known.isGuessed() || subject.isClipped()
-      || (subject.isReported() && subject.scan.hasFamilies() && readsFiles(known)
-        && tableOf(subject).map(subject::shareOfFamilies).orElse(1.0) < 1);
+    if (known.isGuessed() || subject.isClipped() || TimeWindow.hasTimeRange(subject.scan)) {
+      return true;
+    }
+    return readsFiles(known) && tableOf(subject)
+      .filter(table -> (subject.isReported() && subject.shareOfFamilies(table) < 1)
+        || subject.familiesIn(table).anyMatch(
+          family -> !new TimeWindow(subject.scan, family, EnvironmentEdgeManager.currentTime())
+            .isAllTime()))
+      .isPresent();
+  }
+
+  /** Names what the estimate could not take into account. */
+  public List<String> blindSpotsOf(Estimate known) throws IOException {
+    List<String> spots = known.blindSpots();
+    if (
+      known.basis() == Basis.REPORT && known.size() > 0 && known.subject.scan.hasFamilies()
+        && tableOf(known.subject).map(known.subject::shareOfFamilies).orElse(0.0) < 1
+    ) {
+      spots.add("the share of the named families");
+    }
+    return spots;
   }
 
   /** Returns whether the scan reads a family that may keep its values outside its regions. */
   public boolean readsMob(RegionScan subject) throws IOException {
     return tableOf(subject)
-      .filter(table -> Arrays.stream(table.getColumnFamilies())
-        .anyMatch(family -> family.isMobEnabled() && RegionFiles.isScanned(family, subject.scan)))
+      .filter(table -> subject.familiesIn(table).anyMatch(ColumnFamilyDescriptor::isMobEnabled))
       .isPresent();
   }
 
@@ -136,7 +154,9 @@ public final class Estimates {
     throws IOException {
     List<Estimate> all = new ArrayList<>(rough);
     Precision precision = new Precision(all, splitSize, MAX_SAMPLES_OF_A_PLAN);
-    update(all, this::readsFiles, some -> files.measure(some, precision));
+    all.replaceAll(known -> known.subject.selected.isEmpty() ? known.withFiles(0, 0, 0) : known);
+    update(all, known -> !known.subject.selected.isEmpty() && readsFiles(known),
+      some -> files.measure(some, precision));
     update(all, this::mayProbe, some -> probes.measure(some, precision));
     return all;
   }
@@ -149,7 +169,8 @@ public final class Estimates {
     update(all, known -> !known.hasDistribution() && readsFiles(known),
       some -> files.locate(some, precision));
     probeWhatIsUnseen(all, precision);
-    update(all, known -> known.unseenShare() > TOLERANCE, some -> keys.locate(some, precision));
+    update(all, known -> known.isBlind() || (mayProbe(known) && known.unseenShare() > TOLERANCE),
+      some -> keys.locate(some, precision));
     return all;
   }
 
@@ -199,5 +220,11 @@ public final class Estimates {
         all.set(chosen[i], better.get(i));
       }
     }
+  }
+
+  @Override
+  public void close() {
+    fileEffort.close();
+    scanEffort.close();
   }
 }

@@ -32,12 +32,12 @@ final class EvenKeyEstimator implements Estimator {
 
   @Override
   public List<Estimate> locate(List<Estimate> rough, Precision precision) throws IOException {
-    List<Estimate> placed = effort.improve(rough, Estimate::host, known -> known.subject.rowBounds()
-      .map(bounds -> evenOver(bounds, known, precision)).orElse(known));
+    List<Estimate> placed =
+      effort.improve(rough, Estimate::host, known -> known.subject.rowBounds(known.probeSource())
+        .map(bounds -> evenOver(bounds, known, precision)).orElse(known));
     // Where the rows could not be found, the region's own bounds stand in for them.
-    placed.replaceAll(known -> known.unseenShare() > 0
-      ? evenOver(known.subject.rows.range(), known, precision)
-      : known);
+    placed.replaceAll(
+      known -> known.unseenShare() > 0 ? evenOver(known.subject.span(), known, precision) : known);
     return placed;
   }
 

@@ -14,9 +14,19 @@
 package org.apache.hadoop.hbase.mapreduce.estimate;
 
 import java.io.IOException;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import org.apache.hadoop.hbase.client.RegionInfo;
+import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.io.compress.Compression;
+import org.apache.hadoop.hbase.io.encoding.DataBlockEncoding;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
+import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange.Basis;
 import org.apache.yetus.audience.InterfaceAudience;
 
 /**
@@ -26,6 +36,8 @@ import org.apache.yetus.audience.InterfaceAudience;
 @InterfaceAudience.Private
 final class FileEstimator implements Estimator {
   private final BestEffort effort;
+  /** For each scan, the bytes on disk that one byte of a memstore stands for. */
+  private final Map<Scan, Double> compression = new HashMap<>();
 
   FileEstimator(BestEffort effort) {
     this.effort = effort;
@@ -34,46 +46,81 @@ final class FileEstimator implements Estimator {
   /** Goes by the files' lengths, and by their indexes only where lengths would mislead. */
   @Override
   public List<Estimate> measure(List<Estimate> rough, Precision precision) throws IOException {
-    return effort.improve(rough, known -> read(known, files -> {
+    return improve(rough, known -> read(known, files -> {
       RegionScan subject = known.subject;
       // More than the server knows of means that a compaction's input is still there.
       boolean stale =
         subject.isReported() && files.listedBytes() >= subject.rows.size() + Estimate.MEGABYTE;
       return subject.isClipped() || files.hasReferences() || stale || files.scannedBytes() == 0
         ? index(known, files, precision)
-        : sized(known, files, files.scannedBytes());
+        : sized(known, files, files.dependsOnTime() ? files.bytesInTime() : files.scannedBytes());
     }));
   }
 
   @Override
   public List<Estimate> locate(List<Estimate> rough, Precision precision) throws IOException {
-    return effort.improve(rough, known -> read(known, files -> {
+    return improve(rough, known -> read(known, files -> {
       Estimate indexed = index(known, files, precision);
       // A region that is being cut was thought to have rows, which the files may not show.
-      return indexed.size() > 0 ? indexed : known.withIndex(KeyDistribution.EMPTY);
+      return indexed.size() > 0 ? indexed : known;
     }));
   }
 
   /** Finds out where the bytes of a range are that may span regions. */
   Estimate locateRange(Estimate known, Precision precision) throws IOException {
-    RegionScan subject = known.subject;
-    KeyDistribution index =
-      RegionFiles.distributionOf(subject.data, subject.scan, precision.samplesFor(known), effort);
-    return (index.size() == 0 ? known : known.withFiles(index.size(), 0, 0)).withIndex(index);
+    return RegionFiles.distributionOf(known.subject, precision.samplesFor(known), effort)
+      .map(index -> known.withFiles(index.size(), 0, 0).withIndex(index)).orElse(known);
   }
 
-  private static Estimate read(Estimate known, RegionFiles.Reader<Estimate> reader)
+  /** Runs the look-ups, and converts the memstores that they have found to bytes on disk. */
+  private List<Estimate> improve(List<Estimate> rough, BestEffort.LookUp<Estimate> lookUp)
     throws IOException {
+    List<Estimate> found = effort.improve(rough, lookUp);
+    Set<Estimate> unchanged = new HashSet<>(rough);
+    for (int i = 0; i < found.size(); i++) {
+      Estimate known = found.get(i);
+      if (known.memstore() > 0 && !unchanged.contains(known)) {
+        double factor = compressionOf(known.subject.scan, found);
+        found.set(i, known.withFiles(known.size() - known.unseen(),
+          (long) (factor * known.unseen()), (long) (factor * known.memstore())));
+      }
+    }
+    return found;
+  }
+
+  /** Asks the scan's region that has most in files, since one with a memstore may have nothing. */
+  private double compressionOf(Scan scan, List<Estimate> regions) throws IOException {
+    Optional<Estimate> fullest = compression.containsKey(scan)
+      ? Optional.empty()
+      : regions.stream()
+        .filter(known -> known.subject.scan.equals(scan) && known.basis() == Basis.FILES
+          && known.size() > known.unseen())
+        .max(Comparator.comparingLong(known -> known.size() - known.unseen()));
+    if (fullest.isPresent()) {
+      compression.put(scan,
+        effort.run(() -> isCompressed(fullest.get().subject)
+          ? read(fullest.get(), RegionFiles::compression)
+          : 1.0).orElse(1.0));
+    }
+    return compression.computeIfAbsent(scan, unknown -> 1.0);
+  }
+
+  private static boolean isCompressed(RegionScan subject) throws IOException {
+    return subject.familiesIn(subject.data.descriptor())
+      .anyMatch(family -> family.getCompressionType() != Compression.Algorithm.NONE
+        || family.getDataBlockEncoding() != DataBlockEncoding.NONE);
+  }
+
+  private static <T> T read(Estimate known, RegionFiles.Reader<T> reader) throws IOException {
     RegionScan subject = known.subject;
     RegionInfo region = subject.rows.region()
       .orElseThrow(() -> new IOException("No region is known for " + subject.rows.range()));
-    return RegionFiles.read(subject.data, region, subject.scan, reader);
+    return RegionFiles.read(subject, region, reader);
   }
 
   private static Estimate index(Estimate known, RegionFiles files, Precision precision)
     throws IOException {
-    KeyDistribution index =
-      files.distribution(known.subject.rows.range(), precision.samplesFor(known));
+    KeyDistribution index = files.distribution(precision.samplesFor(known));
     return sized(known, files, index.size()).withIndex(index);
   }
 
@@ -85,8 +132,9 @@ final class FileEstimator implements Estimator {
       return known.isGuessed() ? known : known.withFiles(0, memstore, memstore);
     }
     // The memstore's rows are taken to lie among those of the files.
-    double share = known.subject.isClipped() ? inRange / (double) files.scannedBytes() : 1;
-    long memstore = memstoreBytes(known.subject, files);
+    double inTime = files.shareInTime() * files.scannedBytes();
+    double share = known.subject.isClipped() && inTime > 0 ? inRange / inTime : 1;
+    long memstore = files.mayReadMemstore() ? memstoreBytes(known.subject, files) : 0;
     return known.withFiles(inRange, (long) (memstore * Math.min(1, share)), memstore);
   }
 

@@ -36,9 +36,12 @@ import org.apache.yetus.audience.InterfaceAudience;
 public final class LiveTable implements TableData {
   private final Configuration conf;
   private final Table table;
+  private final boolean asksMaster;
   private TableDescriptor descriptor;
 
-  public LiveTable(Configuration conf, Table table) {
+  /** @param asksMaster false for a task, since thousands of them would all ask at once */
+  public LiveTable(Configuration conf, Table table, boolean asksMaster) {
+    this.asksMaster = asksMaster;
     this.conf = conf;
     this.table = table;
   }
@@ -57,16 +60,20 @@ public final class LiveTable implements TableData {
   public synchronized TableDescriptor descriptor() throws IOException {
     if (descriptor == null) {
       try {
-        descriptor = table.getDescriptor();
+        descriptor = asksMaster ? table.getDescriptor() : descriptorInFiles();
       } catch (AccessDeniedException e) {
         // The master asks for ADMIN or CREATE, which a job that reads the table need not have.
-        Path dir = directory();
-        descriptor = Optional
-          .ofNullable(FSTableDescriptors.getTableDescriptorFromFs(dir.getFileSystem(conf), dir))
-          .orElseThrow(() -> new IOException("There is no table descriptor in " + dir, e));
+        descriptor = descriptorInFiles();
       }
     }
     return descriptor;
+  }
+
+  private TableDescriptor descriptorInFiles() throws IOException {
+    Path dir = directory();
+    return Optional
+      .ofNullable(FSTableDescriptors.getTableDescriptorFromFs(dir.getFileSystem(conf), dir))
+      .orElseThrow(() -> new IOException("There is no table descriptor in " + dir));
   }
 
   @Override

@@ -15,6 +15,7 @@ package org.apache.hadoop.hbase.mapreduce.estimate;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -22,7 +23,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.LongToIntFunction;
 import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import org.apache.hadoop.hbase.HConstants;
@@ -31,11 +31,13 @@ import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapreduce.estimate.probe.RangeProbe;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
-import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange.Basis;
 import org.apache.hadoop.hbase.mapreduce.settings.ProbeSettings;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.yetus.audience.InterfaceAudience;
+
+import org.apache.hbase.thirdparty.com.google.common.collect.Iterators;
+import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 
 /**
  * Estimates from short scans, and decides how many seeks each region gets. A region has one budget,
@@ -47,6 +49,8 @@ final class ProbeEstimator implements Estimator {
   private static final int SHARE_DIVISOR = 4;
   /** Of a region's seeks, one in so many may go to each end beyond its files. */
   private static final int END_DIVISOR = 16;
+  /** A filter with more ranges than this in a region is probed from its first key to its last. */
+  private static final int MAX_RANGES = 16;
   private static final int SAMPLES_FOR_A_SIZE = 256;
   /** An error in a region of fewer splits than this matters less, so it gets part of its seeks. */
   private static final double SPLITS_FOR_ALL_SEEKS = 2;
@@ -74,7 +78,7 @@ final class ProbeEstimator implements Estimator {
     // With neither a file nor a report, only a scan shows that a region is empty.
     Estimates.update(all, known -> known.isGuessed() && known.hasDistribution(),
       some -> effort.improve(some, Estimate::host,
-        known -> hasRows(known, known.subject.rows.range(), 1) ? known : known.withFiles(0, 0, 0)));
+        known -> hasRows(known, known.subject.span(), 1) ? known : known.withFiles(0, 0, 0)));
     Estimates.update(all, known -> known.unseen() < known.memstore(),
       some -> effort.improve(some, Estimate::host, ProbeEstimator::withMemstoreBeyondFiles));
     Estimates.update(all, known -> known.subject.isClipped() && known.subject.isReported()
@@ -84,7 +88,7 @@ final class ProbeEstimator implements Estimator {
 
   /** Rising keys leave the memstore beyond the files' ends, and scattered ones only a few rows. */
   private static Estimate withMemstoreBeyondFiles(Estimate known) throws IOException {
-    for (RowRange end : known.distribution().rangesAround(known.subject.rows.range())) {
+    for (RowRange end : known.distribution().rangesAround(known.subject.span())) {
       if (!end.isEmpty() && hasRows(known, end, RangeProbe.ROWS_PER_SEEK)) {
         return known.withFiles(known.size() - known.unseen(), known.memstore(), known.memstore());
       }
@@ -94,7 +98,7 @@ final class ProbeEstimator implements Estimator {
 
   private static boolean hasRows(Estimate known, RowRange range, int rows) throws IOException {
     Scan probe = RowProbe.keyOnly(known.subject.scan, range, false).setLimit(rows).setCaching(rows);
-    try (ResultScanner scanner = known.subject.data.open(probe)) {
+    try (ResultScanner scanner = known.probeSource().open(probe)) {
       return scanner.next(rows).length == rows;
     }
   }
@@ -106,14 +110,15 @@ final class ProbeEstimator implements Estimator {
     List<Estimate> regions = new ArrayList<>(byStores.values());
     int most = Math.min(settings.probes, Prober.MAX_SEEKS / regions.size()) / SHARE_DIVISOR;
     List<Integer> seeks =
-      grant(regions, region -> Math.min(most, settings.seeksFor(region.subject.rows.size())));
+      grant(regions, region -> Math.min(most, settings.seeksFor(region.subject.rows.size(), 0)));
     List<Prober.Target> targets = new ArrayList<>();
     Map<String, Integer> indexes = new HashMap<>();
     for (Estimate region : regions) {
       int granted = seeks.get(targets.size());
       indexes.put(storesOf(region), targets.size());
-      targets
-        .add(target(region, region.subject.wholeRange(), bytes -> granted, SAMPLES_FOR_A_SIZE));
+      targets.add(target(region, region.subject.wholeRange(),
+        (bytes, cost) -> Math.min(granted, settings.seeksFor(region.subject.rows.size(), cost)),
+        SAMPLES_FOR_A_SIZE));
     }
     List<KeyDistribution> wholes = prober.probe(targets);
     return parts.stream().map(part -> {
@@ -126,11 +131,11 @@ final class ProbeEstimator implements Estimator {
     if (whole.size() == 0) {
       return part;
     }
-    SizedRange rows = part.subject.rows;
     // What lies between two seeks may have been missed.
-    double share = Math.max(1.0 / seeks, whole.bytesIn(rows.range()) / (double) whole.size());
+    long selected = part.subject.selected.stream().mapToLong(whole::bytesIn).sum();
+    double share = Math.max(1.0 / seeks, selected / (double) whole.size());
     // The files may have shown that the part has no more than the memstore.
-    return part.withSize(Math.min(part.size(), (long) (share * rows.size())));
+    return part.withSize(Math.min(part.size(), (long) (share * part.subject.rows.size())));
   }
 
   /**
@@ -141,8 +146,8 @@ final class ProbeEstimator implements Estimator {
     int each = settings.probes / END_DIVISOR;
     grant(indexed, known -> 2 * each);
     List<Prober.Target> ends = new ArrayList<>();
-    indexed.forEach(known -> known.distribution().rangesAround(known.subject.rows.range())
-      .forEach(end -> ends.add(target(known, end, bytes -> each, SAMPLES_FOR_A_SIZE))));
+    indexed.forEach(known -> known.distribution().rangesAround(known.subject.span())
+      .forEach(end -> ends.add(target(known, end, (bytes, cost) -> each, SAMPLES_FOR_A_SIZE))));
     Iterator<KeyDistribution> found = prober.probe(ends).iterator();
     return indexed.stream().map(known -> {
       long beyond = found.next().size() + found.next().size();
@@ -154,17 +159,39 @@ final class ProbeEstimator implements Estimator {
 
   @Override
   public List<Estimate> locate(List<Estimate> rough, Precision precision) throws IOException {
-    List<Integer> seeks = grant(rough, known -> seeksToCut(known, precision));
+    Iterator<Integer> seeks = grant(rough, known -> seeksToCut(known, precision)).iterator();
     List<Prober.Target> targets = new ArrayList<>();
     for (Estimate known : rough) {
-      int granted = seeks.get(targets.size());
-      targets.add(target(known, known.subject.rows.range(),
-        bytes -> hasSize(known) ? granted : Math.min(granted, settings.seeksFor(bytes)),
-        precision.samplesFor(known)));
+      int granted = seeks.next();
+      List<RowRange> ranges = rangesToProbe(known);
+      Prober.Budget budget = (bytes,
+        cost) -> Math.min(granted, settings.seeksFor(hasSize(known) ? known.size() : bytes, cost))
+          / ranges.size();
+      // Only a task's split has no region. If nothing comes of this, its progress goes by
+      // arithmetic.
+      boolean mayDecline = settings.source == ProbeSettings.Choice.AUTO && known.isBlind()
+        && !known.subject.rows.region().isPresent()
+        && ranges.equals(Collections.singletonList(known.subject.rows.range()))
+        && !TimeWindow.hasTimeRange(known.subject.scan);
+      for (RowRange range : ranges) {
+        Prober.Target target = target(known, range, budget, precision.samplesFor(known));
+        targets.add(mayDecline ? target.onlyIfBetterThanArithmetic() : target);
+      }
     }
     Iterator<KeyDistribution> found = prober.probe(targets).iterator();
-    return rough.stream().map(known -> merge(known, found.next(), precision))
+    return rough.stream()
+      .map(known -> merge(known,
+        KeyDistribution.sum(Lists.newArrayList(Iterators.limit(found, rangesToProbe(known).size())),
+          precision.samplesFor(known)),
+        precision))
       .collect(Collectors.toList());
+  }
+
+  private static List<RowRange> rangesToProbe(Estimate known) {
+    List<RowRange> selected = known.subject.selected;
+    return selected.size() > MAX_RANGES
+      ? Collections.singletonList(known.subject.span())
+      : selected;
   }
 
   private static boolean hasSize(Estimate known) {
@@ -177,7 +204,7 @@ final class ProbeEstimator implements Estimator {
       return settings.probes;
     }
     double part = Math.max(LEAST_PART_OF_SEEKS, precision.splitsIn(known) / SPLITS_FOR_ALL_SEEKS);
-    return Math.min((int) (part * settings.probes), settings.seeksFor(known.size()));
+    return Math.min((int) (part * settings.probes), settings.seeksFor(known.size(), 0));
   }
 
   private static Estimate merge(Estimate known, KeyDistribution probed, Precision precision) {
@@ -210,9 +237,9 @@ final class ProbeEstimator implements Estimator {
     return granted;
   }
 
-  private static Prober.Target target(Estimate known, RowRange range, LongToIntFunction seeks,
+  private static Prober.Target target(Estimate known, RowRange range, Prober.Budget seeks,
     int maxSamples) {
-    return new Prober.Target(known.subject.data, known.subject.scan, range, known.host(), seeks,
+    return new Prober.Target(known.probeSource(), known.subject.scan, range, known.host(), seeks,
       maxSamples);
   }
 

@@ -16,13 +16,14 @@ package org.apache.hadoop.hbase.mapreduce.estimate;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.function.LongToIntFunction;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.client.metrics.ScanMetrics;
 import org.apache.hadoop.hbase.filter.FilterList;
 import org.apache.hadoop.hbase.filter.FirstKeyOnlyFilter;
 import org.apache.hadoop.hbase.filter.KeyOnlyFilter;
@@ -54,22 +55,29 @@ public final class Prober {
   private final BestEffort effort;
   private int seeksLeft = MAX_SEEKS;
 
+  /** Says how many seeks a range is worth. */
+  @FunctionalInterface
+  public interface Budget {
+    /**
+     * @param bytes an estimate of the range's bytes. The answer must not fall as that rises.
+     * @param cost  the bytes that the server has read for a seek so far, on average
+     */
+    int seeks(long bytes, long cost);
+  }
+
   /** A range to probe. */
   public static final class Target {
     private final RowSource source;
     private final Scan scan;
     private final RowRange range;
     private final String host;
-    private final LongToIntFunction budget;
+    private final Budget budget;
     private final int maxSamples;
+    private boolean mustBeatArithmetic;
 
-    /**
-     * @param scan   says which families count
-     * @param budget gives the seeks allowed, for an estimate of the range's bytes. It must not fall
-     *               as that rises.
-     */
-    public Target(RowSource source, Scan scan, RowRange range, String host,
-      LongToIntFunction budget, int maxSamples) {
+    /** @param scan says which families count */
+    public Target(RowSource source, Scan scan, RowRange range, String host, Budget budget,
+      int maxSamples) {
       this.source = source;
       this.scan = scan;
       this.range = range;
@@ -78,8 +86,14 @@ public final class Prober {
       this.maxSamples = maxSamples;
     }
 
+    /** Asks for an empty estimate in place of one that is no better than arithmetic on keys. */
+    Target onlyIfBetterThanArithmetic() {
+      mustBeatArithmetic = true;
+      return this;
+    }
+
     private int mostSeeks() {
-      return budget.applyAsInt(Long.MAX_VALUE);
+      return budget.seeks(Long.MAX_VALUE, 0);
     }
   }
 
@@ -105,7 +119,7 @@ public final class Prober {
         seeks += allowed;
       }
       probeGroup(group);
-      group.forEach(run -> results.add(run.probe.distribution(run.target.maxSamples)));
+      group.forEach(run -> results.add(run.result()));
     }
     return results;
   }
@@ -119,7 +133,10 @@ public final class Prober {
         index -> round.get(index).run.target.host, BestEffort.AT_ONCE_PER_SERVER);
       for (int i = 0; i < round.size(); i++) {
         Seek seek = round.get(i);
-        answers.get(i).ifPresent(found -> seek.run.probe.add(seek.range, found));
+        answers.get(i).ifPresent(found -> {
+          seek.run.probe.add(seek.range, found);
+          seek.run.costs.accept(seek.cost);
+        });
         seek.run.ended |= !answers.get(i).isPresent();
       }
     }
@@ -130,6 +147,8 @@ public final class Prober {
     final int allowed;
     final RangeProbe probe;
     boolean ended;
+    /** Of the seeks that have answered, the bytes that the server has read. */
+    final LongSummaryStatistics costs = new LongSummaryStatistics();
 
     Run(Target target, int allowed) {
       this.target = target;
@@ -137,10 +156,19 @@ public final class Prober {
       probe = new RangeProbe(target.range);
     }
 
+    KeyDistribution result() {
+      KeyDistribution result = probe.distribution(target.maxSamples);
+      return target.mustBeatArithmetic && !probe.beatsArithmetic(result)
+        ? KeyDistribution.EMPTY
+        : result;
+    }
+
     List<Seek> nextRound() {
       List<Seek> round = new ArrayList<>();
       if (!ended) {
-        probe.nextSeeks(bytes -> Math.min(allowed, target.budget.applyAsInt(bytes)))
+        probe
+          .nextSeeks(
+            bytes -> Math.min(allowed, target.budget.seeks(bytes, (long) costs.getAverage())))
           .forEach(range -> round.add(new Seek(this, range)));
       }
       ended = round.isEmpty();
@@ -151,6 +179,7 @@ public final class Prober {
   private static final class Seek implements Callable<List<Pair<byte[], Long>>> {
     final Run run;
     final RowRange range;
+    long cost;
 
     Seek(Run run, RowRange range) {
       this.run = run;
@@ -161,7 +190,8 @@ public final class Prober {
     public List<Pair<byte[], Long>> call() throws IOException {
       Scan scan = RowProbe.keyOnly(run.target.scan, range, false)
         .setFilter(new FilterList(new FirstKeyOnlyFilter(), new KeyOnlyFilter(true)))
-        .setLimit(RangeProbe.ROWS_PER_SEEK).setCaching(RangeProbe.ROWS_PER_SEEK);
+        .setLimit(RangeProbe.ROWS_PER_SEEK).setCaching(RangeProbe.ROWS_PER_SEEK)
+        .setScanMetricsEnabled(true);
       List<Pair<byte[], Long>> found = new ArrayList<>();
       try (ResultScanner scanner = run.target.source.open(scan)) {
         for (Result result = scanner.next(); result != null; result = scanner.next()) {
@@ -170,6 +200,11 @@ public final class Prober {
           found.add(Pair.newPair(result.getRow(), (long) cell.getSerializedSize() - Integer.BYTES
             + Bytes.toInt(cell.getValueArray(), cell.getValueOffset())));
         }
+        // Before 2.6 a server does not count the blocks, and the first cells have to stand for
+        // them.
+        ScanMetrics metrics = scanner.getScanMetrics();
+        cost = Math.max(found.stream().mapToLong(Pair::getSecond).sum(),
+          metrics == null ? 0 : metrics.getMetricsMap().getOrDefault("BLOCK_BYTES_SCANNED", 0L));
       }
       return found;
     }

@@ -23,7 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
@@ -40,6 +40,7 @@ import org.apache.hadoop.hbase.regionserver.StoreContext;
 import org.apache.hadoop.hbase.regionserver.StoreFileInfo;
 import org.apache.hadoop.hbase.regionserver.StoreUtils;
 import org.apache.hadoop.hbase.regionserver.storefiletracker.StoreFileTrackerFactory;
+import org.apache.hadoop.hbase.util.EnvironmentEdgeManager;
 import org.apache.hadoop.hbase.util.FSUtils;
 import org.apache.yetus.audience.InterfaceAudience;
 
@@ -55,15 +56,18 @@ public final class RegionFiles {
 
   private final Configuration conf;
   private final FileSystem fs;
-  private final RegionInfo region;
+  /** A reference shows all of its parent's file, and only the region's bounds say what counts. */
+  private final List<RowRange> selected;
   private final List<StoreFile> scanned = new ArrayList<>();
   private long scannedBytes;
   private long listedBytes;
   private boolean references;
 
-  private RegionFiles(TableData data, RegionInfo region, Scan scan) throws IOException {
+  private RegionFiles(RegionScan subject, RegionInfo region) throws IOException {
+    TableData data = subject.data;
     this.conf = data.conf();
-    this.region = region;
+    this.selected = subject.selected.stream().map(RowRange.of(region)::intersect)
+      .filter(range -> !range.isEmpty()).collect(Collectors.toList());
     Path tableDir = data.directory();
     fs = tableDir.getFileSystem(conf);
     // The next call checks this too, but logs a warning for each region.
@@ -73,7 +77,14 @@ public final class RegionFiles {
     HRegionFileSystem regionFs =
       HRegionFileSystem.openRegionFromFileSystem(conf, fs, tableDir, region, true);
     TableDescriptor table = data.descriptor();
+    long now = EnvironmentEdgeManager.currentTime();
     for (ColumnFamilyDescriptor family : table.getColumnFamilies()) {
+      boolean isScanned = isScanned(family, subject.scan);
+      // The other families only serve to tell what a reported size has beyond the files.
+      if (!isScanned && !subject.isReported()) {
+        continue;
+      }
+      TimeWindow window = new TimeWindow(subject.scan, family, now);
       StoreContext store =
         StoreContext.getBuilder().withColumnFamilyDescriptor(family).withRegionFileSystem(regionFs)
           .withFamilyStoreDirectoryPath(regionFs.getStoreDir(family.getNameAsString())).build();
@@ -83,8 +94,8 @@ public final class RegionFiles {
       for (StoreFileInfo info : files) {
         FileStatus status = info.getReferencedFileStatus(fs);
         listedBytes += status.getLen();
-        if (isScanned(family, scan)) {
-          scanned.add(new StoreFile(info.getPath().getName(), status.getPath()));
+        if (isScanned) {
+          scanned.add(new StoreFile(info.getPath().getName(), status, window));
           scannedBytes += info.isReference() ? status.getLen() / 2 : status.getLen();
           references |= info.isReference();
         }
@@ -103,11 +114,11 @@ public final class RegionFiles {
   }
 
   /** Lists the region's files and reads them, again if a compaction removes one meanwhile. */
-  public static <T> T read(TableData data, RegionInfo region, Scan scan, Reader<T> reader)
+  public static <T> T read(RegionScan subject, RegionInfo region, Reader<T> reader)
     throws IOException {
     for (int attempt = 1;; attempt++) {
       try {
-        return reader.read(new RegionFiles(data, region, scan));
+        return reader.read(new RegionFiles(subject, region));
       } catch (IOException e) {
         if (attempt == ATTEMPTS || ExceptionUtils.indexOfType(e, FileNotFoundException.class) < 0) {
           throw e;
@@ -116,19 +127,15 @@ public final class RegionFiles {
     }
   }
 
-  /** Returns where the scan's bytes are, which is empty unless all its regions can be read. */
-  public static KeyDistribution distributionOf(TableData data, Scan scan, int maxSamples,
+  /** Returns where the bytes of rows are that may span regions, if all those can be read. */
+  static Optional<KeyDistribution> distributionOf(RegionScan subject, int maxSamples,
     BestEffort effort) throws IOException {
-    RowRange range = RowRange.of(scan);
-    List<Callable<KeyDistribution>> reads = new ArrayList<>();
-    for (RegionInfo region : effort.run(() -> data.regionsIn(range))
-      .orElse(Collections.emptyList())) {
-      reads.add(() -> read(data, region, scan, files -> files.distribution(range, maxSamples)));
-    }
-    List<Optional<KeyDistribution>> regions = effort.runAll(reads);
-    return regions.contains(Optional.empty())
-      ? KeyDistribution.EMPTY
-      : KeyDistribution.sum(Lists.transform(regions, Optional::get), maxSamples);
+    Optional<List<RegionInfo>> regions = effort.run(() -> subject.data.regionsIn(subject.span()));
+    List<Optional<KeyDistribution>> parts =
+      effort.runAll(Lists.transform(regions.orElse(Collections.emptyList()),
+        region -> () -> read(subject, region, files -> files.distribution(maxSamples))));
+    return regions.filter(all -> !parts.contains(Optional.empty()))
+      .map(all -> KeyDistribution.sum(Lists.transform(parts, Optional::get), maxSamples));
   }
 
   /** Returns the lengths of the scanned families' files. A reference counts as half its parent. */
@@ -146,32 +153,91 @@ public final class RegionFiles {
     return references;
   }
 
-  /** Reads the indexes of the scanned families' files, as far as they lie in range and region. */
-  public KeyDistribution distribution(RowRange range, int maxSamples) throws IOException {
-    // A reference shows all of its parent's file, and only the region's bounds say which part
-    // counts.
-    RowRange inside = range.intersect(RowRange.of(region));
-    Map<StoreFile, KeyDistribution> files = new LinkedHashMap<>();
+  /** Returns whether the scan leaves out cells of these files by their time. */
+  boolean dependsOnTime() {
+    return scanned.stream().anyMatch(file -> !file.window.isAllTime());
+  }
+
+  /** Returns the files' lengths, each by its share in the scan's times. It walks no index. */
+  long bytesInTime() throws IOException {
+    return openEach((file, index) -> (long) (file.length * file.share)).stream()
+      .mapToLong(Long::longValue).sum();
+  }
+
+  /**
+   * Returns whether the scan can get cells from the memstore, which are taken to be later than
+   * those of the files. If it depends on time, the files must have been read.
+   */
+  boolean mayReadMemstore() {
+    long newest = scanned.stream().mapToLong(file -> file.newest).max().orElse(-1);
+    return scanned.stream().anyMatch(file -> file.window.reachesBeyond(newest));
+  }
+
+  /** Returns which part of the files' bytes is in the scan's times, once they have been read. */
+  double shareInTime() {
+    return scanned.stream().mapToDouble(file -> file.length * file.share).sum()
+      / scanned.stream().mapToDouble(file -> file.length).sum();
+  }
+
+  /** Returns how many bytes on disk the files have for each that their cells had in a memstore. */
+  double compression() throws IOException {
+    long raw =
+      openEach((file, index) -> index.rawBytes()).stream().mapToLong(Long::longValue).sum();
+    long onDisk = scanned.stream().mapToLong(file -> file.length).sum();
+    return Math.min(1, onDisk / (double) Math.max(1, raw));
+  }
+
+  /** Reads the indexes of the files, as far as the scan's keys and times select them. */
+  public KeyDistribution distribution(int maxSamples) throws IOException {
+    return KeyDistribution.sum(openEach((file, index) -> {
+      if (file.share == 0 || selected.isEmpty()) {
+        return KeyDistribution.EMPTY;
+      }
+      KeyDistribution all = index.read(selected, maxSamples);
+      return all.scaleTo(Math.round(all.size() * file.share));
+    }), maxSamples);
+  }
+
+  @FunctionalInterface
+  private interface FileReader<T> {
+    T read(StoreFile file, StoreFileIndex index) throws IOException;
+  }
+
+  /** Opens each scanned file, notes its times, and returns what was read of those that count. */
+  private <T> List<T> openEach(FileReader<T> reader) throws IOException {
+    Map<StoreFile, T> results = new LinkedHashMap<>();
     Set<String> replaced = new HashSet<>();
     for (StoreFile file : scanned) {
       try (StoreFileIndex index = new StoreFileIndex(conf, fs, file.path)) {
-        files.put(file, index.read(inside, maxSamples));
+        index.timestamps().filter(times -> !file.window.isAllTime()).ifPresent(times -> {
+          file.share = file.window.shareOf(times.getMin(), times.getMax());
+          file.newest = times.getMax();
+        });
+        results.put(file, reader.read(file, index));
         replaced.addAll(index.replacedFiles());
       }
     }
     // A compaction's input stays beside its output for minutes.
-    files.keySet().removeIf(file -> replaced.contains(file.name));
-    return KeyDistribution.sum(new ArrayList<>(files.values()), maxSamples);
+    scanned.removeIf(file -> replaced.contains(file.name));
+    results.keySet().retainAll(scanned);
+    return new ArrayList<>(results.values());
   }
 
   private static final class StoreFile {
     final String name;
     /** Where the data is, which for a link or a reference is elsewhere. */
     final Path path;
+    final long length;
+    final TimeWindow window;
+    /** The part of its cells in that window, and its latest timestamp, once it has been opened. */
+    double share = 1;
+    long newest = -1;
 
-    StoreFile(String name, Path path) {
+    StoreFile(String name, FileStatus status, TimeWindow window) {
       this.name = name;
-      this.path = path;
+      this.path = status.getPath();
+      this.length = status.getLen();
+      this.window = window;
     }
   }
 }

@@ -48,6 +48,13 @@ public final class RowProbe {
       .setIsolationLevel(scan.getIsolationLevel()).setPriority(scan.getPriority());
   }
 
+  /** Gives the probe the scan's time ranges, and returns it. */
+  public static Scan inTimeOf(Scan scan, Scan probe) throws IOException {
+    scan.getColumnFamilyTimeRange().forEach(
+      (family, times) -> probe.setColumnFamilyTimeRange(family, times.getMin(), times.getMax()));
+    return probe.setTimeRange(scan.getTimeRange().getMin(), scan.getTimeRange().getMax());
+  }
+
   /** Returns the first row that the probe finds, or that its first cursor has reached. */
   public static Optional<byte[]> rowOf(RowSource source, Scan probe) throws IOException {
     try (ResultScanner scanner = source.open(probe)) {

@@ -17,8 +17,10 @@ import java.io.ByteArrayInputStream;
 import java.io.Closeable;
 import java.io.DataInputStream;
 import java.io.IOException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -29,6 +31,7 @@ import org.apache.hadoop.fs.FilterFileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.KeyValue;
+import org.apache.hadoop.hbase.io.TimeRange;
 import org.apache.hadoop.hbase.io.hfile.CacheConfig;
 import org.apache.hadoop.hbase.io.hfile.HFile;
 import org.apache.hadoop.hbase.io.hfile.HFileBlock;
@@ -36,8 +39,12 @@ import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
 import org.apache.hadoop.hbase.nio.ByteBuff;
 import org.apache.hadoop.hbase.regionserver.HStoreFile;
+import org.apache.hadoop.hbase.regionserver.TimeRangeTracker;
+import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.io.WritableUtils;
 import org.apache.yetus.audience.InterfaceAudience;
+
+import org.apache.hbase.thirdparty.com.google.common.collect.Iterables;
 
 import org.apache.hadoop.hbase.shaded.protobuf.ProtobufUtil;
 
@@ -80,19 +87,37 @@ final class StoreFileIndex implements Closeable {
       .toCompactedStoreFiles(reader.getHFileInfo().get(HStoreFile.COMPACTION_EVENT_KEY));
   }
 
-  /** Returns where the file's bytes in that range are. */
-  KeyDistribution read(RowRange range, int maxSamples) throws IOException {
+  /**
+   * Returns the oldest and the newest timestamp, both inclusive, if the file's writer noted them.
+   */
+  Optional<TimeRange> timestamps() throws IOException {
+    byte[] noted = reader.getHFileInfo().get(HStoreFile.TIMERANGE_KEY);
+    TimeRangeTracker times = noted == null ? null : TimeRangeTracker.parseFrom(noted);
+    return times == null || times.getMin() > times.getMax()
+      ? Optional.empty()
+      : Optional.of(TimeRange.between(times.getMin(), times.getMax()));
+  }
+
+  /** Returns about how many bytes the file's cells would have in a memstore. */
+  long rawBytes() {
+    return reader.getEntries() * ((long) reader.getHFileInfo().getAvgKeyLen()
+      + reader.getHFileInfo().getAvgValueLen() + KeyValue.KEYVALUE_INFRASTRUCTURE_SIZE);
+  }
+
+  /** Returns where the file's bytes in some ascending ranges are. There must be at least one. */
+  KeyDistribution read(List<RowRange> ranges, int maxSamples) throws IOException {
+    RowRange range = RowRange.of(ranges.get(0).start(), Iterables.getLast(ranges).stop());
     Optional<byte[]> firstRow = reader.getFirstRowKey();
     Optional<byte[]> lastRow = reader.getLastRowKey();
     if (!firstRow.isPresent() || !lastRow.isPresent()) {
       return KeyDistribution.EMPTY;
     }
-    Walk walk = new Walk(range, maxSamples);
+    Walk walk = new Walk(ranges, maxSamples);
     walk.visit(entries(rootOffset, -1, true), reader.getTrailer().getNumDataIndexLevels(),
       Arrays.copyOf(lastRow.get(), lastRow.get().length + 1));
     KeyDistribution blocks = walk.blocks.build(walk.stop);
     // With its index and Bloom filter, so that the size agrees with that of files not opened.
-    return range.contains(firstRow.get()) && range.contains(lastRow.get())
+    return ranges.size() == 1 && range.contains(firstRow.get()) && range.contains(lastRow.get())
       ? blocks.scaleTo(reader.length())
       : blocks.clip(range);
   }
@@ -148,12 +173,13 @@ final class StoreFileIndex implements Closeable {
   }
 
   private final class Walk {
-    final RowRange range;
+    /** The ranges that the walk has not left behind. */
+    final Deque<RowRange> ranges;
     final KeyDistribution.Builder blocks;
     byte[] stop;
 
-    Walk(RowRange range, int maxSamples) {
-      this.range = range;
+    Walk(List<RowRange> ranges, int maxSamples) {
+      this.ranges = new ArrayDeque<>(ranges);
       this.blocks = new KeyDistribution.Builder(maxSamples);
     }
 
@@ -161,7 +187,19 @@ final class StoreFileIndex implements Closeable {
       for (int i = 0; i < entries.size(); i++) {
         Entry entry = entries.get(i);
         byte[] next = i + 1 < entries.size() ? entries.get(i + 1).row : rowAfter;
-        if (RowRange.closed(entry.row, next).intersect(range).isEmpty()) {
+        while (
+          !ranges.isEmpty() && ranges.peek().hasStop()
+            && Bytes.compareTo(ranges.peek().stop(), entry.row) <= 0
+        ) {
+          ranges.remove();
+        }
+        if (
+          ranges.isEmpty() || RowRange.closed(entry.row, next).intersect(ranges.peek()).isEmpty()
+        ) {
+          if (Arrays.equals(stop, entry.row) && !ranges.isEmpty()) {
+            // The last block ends here, and there are no bytes up to the next range.
+            blocks.add(entry.row, 0);
+          }
           continue;
         }
         if (level > 1) {

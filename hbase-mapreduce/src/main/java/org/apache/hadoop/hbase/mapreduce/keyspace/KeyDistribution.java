@@ -36,6 +36,10 @@ import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 public final class KeyDistribution {
   public static final KeyDistribution EMPTY = new KeyDistribution(new byte[0][], new long[0]);
 
+  /** Longer keys count as several samples, so that a limit on samples is one on memory too. */
+  private static final int BYTES_PER_SAMPLE = 256;
+  private static final int MIN_SAMPLES = 4;
+
   /** Strictly ascending. There are none, or at least two. */
   private final byte[][] keys;
   /** For each key the bytes before it, beginning with 0. */
@@ -178,7 +182,10 @@ public final class KeyDistribution {
   }
 
   /** Drops samples, but none next to a step that is large for that many. */
-  private KeyDistribution thin(int maxSamples) {
+  private KeyDistribution thin(int samples) {
+    double meanLength = Arrays.stream(keys).mapToInt(key -> key.length).average().orElse(0);
+    int maxSamples =
+      Math.max(MIN_SAMPLES, (int) (samples / Math.max(1, meanLength / BYTES_PER_SAMPLE)));
     if (keys.length <= maxSamples) {
       return this;
     }

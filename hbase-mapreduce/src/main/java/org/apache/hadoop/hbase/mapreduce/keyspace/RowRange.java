@@ -41,6 +41,10 @@ import org.apache.yetus.audience.InterfaceAudience;
 @InterfaceAudience.Private
 public final class RowRange {
 
+  /**
+   * To find a split's region the client adds the table's name to its start, which must fit a row.
+   */
+  public static final int MAX_CUT_LENGTH = 32_000;
   /** Every key. */
   public static final RowRange ALL =
     new RowRange(HConstants.EMPTY_START_ROW, HConstants.EMPTY_END_ROW);
@@ -140,7 +144,7 @@ public final class RowRange {
 
   /** Returns whether a cut at this key leaves keys on both sides. */
   public boolean canBeCutAt(byte[] key) {
-    return contains(key) && !Bytes.equals(key, start) && key.length <= HConstants.MAX_ROW_LENGTH;
+    return contains(key) && !Bytes.equals(key, start) && key.length <= MAX_CUT_LENGTH;
   }
 
   /** Returns whether the other range starts exactly where this one stops. */

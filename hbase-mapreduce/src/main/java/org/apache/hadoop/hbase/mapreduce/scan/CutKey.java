@@ -99,11 +99,9 @@ public final class CutKey {
   private static byte[] firstRow(RowSource source, Scan scan) throws IOException {
     Scan lookUp = RowProbe.keyOnly(scan, RowRange.of(scan), false).setFilter(new KeyOnlyFilter())
       .setBatch(1).setNeedCursorResult(true).setFamilyMap(scan.getFamilyMap())
-      .readVersions(scan.getMaxVersions())
-      .setTimeRange(scan.getTimeRange().getMin(), scan.getTimeRange().getMax());
-    scan.getColumnFamilyTimeRange().forEach(
-      (family, times) -> lookUp.setColumnFamilyTimeRange(family, times.getMin(), times.getMax()));
-    return RowProbe.rowOf(each -> new ResumingScanner(source, each), lookUp)
+      .readVersions(scan.getMaxVersions());
+    return RowProbe
+      .rowOf(each -> new ResumingScanner(source, each), RowProbe.inTimeOf(scan, lookUp))
       .orElse(scan.getStartRow());
   }
 }

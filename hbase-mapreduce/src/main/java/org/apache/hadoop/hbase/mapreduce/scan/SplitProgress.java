@@ -16,15 +16,15 @@ package org.apache.hadoop.hbase.mapreduce.scan;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InterruptedIOException;
-import java.time.Duration;
-import java.util.Optional;
+import java.util.NoSuchElementException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
-import org.apache.hadoop.hbase.HConstants;
+import java.util.concurrent.TimeoutException;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapreduce.RowKeyProgress;
 import org.apache.hadoop.hbase.mapreduce.estimate.BackgroundThreads;
-import org.apache.hadoop.hbase.mapreduce.estimate.BestEffort;
 import org.apache.hadoop.hbase.mapreduce.estimate.RowProbe;
 import org.apache.hadoop.hbase.mapreduce.estimate.RowSource;
 import org.apache.hadoop.hbase.mapreduce.estimate.TableData;
@@ -33,6 +33,7 @@ import org.apache.yetus.audience.InterfaceAudience;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
+import org.apache.hbase.thirdparty.com.google.common.base.Stopwatch;
 import org.apache.hbase.thirdparty.com.google.common.util.concurrent.Uninterruptibles;
 
 /**
@@ -40,30 +41,38 @@ import org.apache.hbase.thirdparty.com.google.common.util.concurrent.Uninterrupt
  * within 0 and 1, never falls, and is 1 at the end, whatever the estimator does. Any thread may
  * ask.
  * <p>
- * An estimator that needs look-ups gets them on a thread of its own. Until they have answered the
- * task goes on, and its progress stands at 0.
+ * An estimator that needs look-ups gets them on a thread of its own, beside the first fetch. The
+ * first estimate waits a moment for them. After that the task goes on, and its progress stands at 0
+ * until they have answered.
  */
 @InterfaceAudience.Private
 public final class SplitProgress implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(SplitProgress.class);
-  private static final Duration PROBE_TIME = Duration.ofSeconds(5);
-  /** Long enough for most look-ups, so that progress is right from the first row. */
-  private static final long MAX_DELAY_MILLIS = 200;
+  private static final long PROBE_SECONDS = 5;
+  /** The first estimate waits until this long after the start, which suffices for most probes. */
+  private static final long PROBE_WAIT_MILLIS = 150;
+  /** The same for an estimator that a job has chosen for its look-ups. */
+  private static final long SPLIT_WAIT_MILLIS = 2000;
+  /**
+   * If the first fetch took longer, the probes were slow for the same reason, and are nearly done.
+   */
+  private static final long LEAST_WAIT_MILLIS = 25;
 
   /** An estimator that needs more of a split than its bounds. */
   public interface SplitAware {
-    /** Called once, before the bounds are set. Look-ups go through the given instance. */
-    void setSplit(TableData data, Scan scan, BestEffort effort) throws IOException;
+    /** Called once, before the bounds are set. Returns whether open ends need no probe now. */
+    boolean setSplit(TableData data, Scan scan) throws IOException;
   }
 
-  private final BestEffort effort = new BestEffort("This task's progress will be less exact",
-    PROBE_TIME, PROBE_TIME.multipliedBy(3));
   private final boolean reversed;
   private final Thread lookUps;
   /** Null until it is ready, and after it has failed. */
   private volatile RowKeyProgress estimator;
   private volatile byte[] row;
   private float progress;
+  /** Runs from the start until the first estimate. */
+  private final Stopwatch age = Stopwatch.createStarted();
+  private final long waitMillis;
 
   /**
    * Prepares for a split's scan.
@@ -73,44 +82,61 @@ public final class SplitProgress implements Closeable {
   public SplitProgress(RowKeyProgress fresh, Scan scan, RowSource rows, TableData data)
     throws IOException {
     reversed = scan.isReversed();
+    waitMillis = fresh instanceof SplitAware ? SPLIT_WAIT_MILLIS : PROBE_WAIT_MILLIS;
     RowRange range = RowRange.of(scan);
-    Runnable preparation = () -> prepare(fresh, data, rows, scan);
+    Runnable preparation = () -> prepare(fresh, scan, rows, data);
     if (range.hasStart() && range.hasStop() && !(fresh instanceof SplitAware)) {
       lookUps = null;
       preparation.run();
     } else {
       lookUps = BackgroundThreads.named("scan-progress").newThread(preparation);
       lookUps.start();
-      Uninterruptibles.joinUninterruptibly(lookUps, MAX_DELAY_MILLIS, TimeUnit.MILLISECONDS);
     }
   }
 
-  private void prepare(RowKeyProgress fresh, TableData data, RowSource rows, Scan scan) {
-    RowRange range = RowRange.of(scan);
+  private void prepare(RowKeyProgress fresh, Scan scan, RowSource rows, TableData data) {
     try {
-      byte[] lower = range.hasStart() ? RowRange.lowerKey(scan) : endRow(rows, scan, false);
-      byte[] upper = range.hasStop() ? RowRange.upperKey(scan) : endRow(rows, scan, true);
-      if (fresh instanceof SplitAware) {
-        ((SplitAware) fresh).setSplit(data, scan, effort.another());
+      byte[][] bounds = {RowRange.lowerKey(scan), RowRange.upperKey(scan)};
+      if (!(fresh instanceof SplitAware && ((SplitAware) fresh).setSplit(data, scan))) {
+        probeOpenEnds(bounds, scan, rows);
       }
-      fresh.setStartStopRows(lower.clone(), upper.clone());
+      fresh.setStartStopRows(bounds[0].clone(), bounds[1].clone());
       estimator = fresh;
-    } catch (InterruptedIOException e) {
+    } catch (InterruptedException | InterruptedIOException e) {
       LOG.debug("The reader was closed before its look-ups had answered", e);
     } catch (IOException | RuntimeException | LinkageError e) {
       drop(fresh, e);
     }
   }
 
-  /** Returns the split's lowest or highest row, or an open end if that cannot be found. */
-  private byte[] endRow(RowSource rows, Scan scan, boolean highest) throws IOException {
+  /** Puts a row in the place of the lower or the upper bound, where that is open and has one. */
+  private static void probeOpenEnds(byte[][] bounds, Scan scan, RowSource rows)
+    throws IOException, InterruptedException {
     RowRange range = RowRange.of(scan);
-    Optional<byte[]> found =
-      effort.run(() -> RowProbe.rowOf(rows, RowProbe.keyOnly(scan, range, highest)).orElse(null));
-    if (!found.isPresent()) {
-      effort.warn("found no row in " + range, null);
+    if (range.hasStart() && range.hasStop()) {
+      return;
     }
-    return found.orElse(HConstants.EMPTY_BYTE_ARRAY);
+    // A thread of its own, because a Table takes no timeout for one scan.
+    FutureTask<Void> probes = new FutureTask<>(() -> {
+      for (int end = 0; end < bounds.length; end++) {
+        if (bounds[end].length == 0) {
+          bounds[end] = RowProbe.rowOf(rows, RowProbe.keyOnly(scan, range, end > 0))
+            .orElseThrow(() -> new NoSuchElementException("found no row in " + range));
+        }
+      }
+      return null;
+    });
+    Thread thread = BackgroundThreads.named("scan-progress-probe").newThread(probes);
+    thread.start();
+    try {
+      probes.get(PROBE_SECONDS, TimeUnit.SECONDS);
+    } catch (TimeoutException e) {
+      LOG.warn("This task's progress will be less exact: a probe of {} timed out", range);
+    } catch (ExecutionException e) {
+      LOG.warn("This task's progress will be less exact: {}", e.getCause().toString());
+    } finally {
+      BackgroundThreads.stop(thread);
+    }
   }
 
   /** Notes the scanner's next result, which is null at the end. */
@@ -126,6 +152,11 @@ public final class SplitProgress implements Closeable {
 
   /** Synchronized, since an estimator may keep state from one row to the next. */
   public synchronized float get() {
+    if (lookUps != null && age.isRunning() && row != null && progress < 1) {
+      Uninterruptibles.joinUninterruptibly(lookUps,
+        Math.max(LEAST_WAIT_MILLIS, waitMillis - age.stop().elapsed(TimeUnit.MILLISECONDS)),
+        TimeUnit.MILLISECONDS);
+    }
     RowKeyProgress ready = estimator;
     if (row != null && ready != null) {
       try {

@@ -86,7 +86,7 @@ public final class SplitScanner implements Closeable {
     atHand = source::hasResultAtHand;
     scanner = new ResumingScanner(source, tuned);
     if (monitor == null) {
-      watch(settings, scan, table::getScanner, new LiveTable(jobConf, table));
+      watch(settings, scan, table::getScanner, new LiveTable(jobConf, table, false));
     }
     if (prefetch || settings.readAhead) {
       readAhead(jobConf, tuned);

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.Validate;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.hadoop.conf.Configuration;
@@ -39,6 +40,7 @@ public final class PlanSettings {
   public static final String EQUAL_WORK_KEY = "hbase.mapreduce.split.autobalance";
   public static final String TARGET_SIZE_KEY = "hbase.mapreduce.split.targetsize";
   public static final String COUNT_KEY = "hbase.mapreduce.split.count";
+  public static final String AUTOTUNE_KEY = "hbase.mapreduce.scan.autotune";
   public static final int MAX_SPLITS = 1_000_000;
 
   private static final Logger LOG = LoggerFactory.getLogger(PlanSettings.class);
@@ -76,6 +78,13 @@ public final class PlanSettings {
             .map(key -> key + "=" + conf.get(key)).collect(Collectors.joining(" and ")));
       }
     }
+    // Whatever a job says of its splits beats a setting that may be the whole cluster's.
+    if (
+      isOn(AUTOTUNE_KEY) && plannerKeys.isEmpty() && olderKeys.isEmpty()
+        && !JobSettings.getBoolean(conf, EQUAL_WORK_KEY).isPresent()
+    ) {
+      plannerKeys.add(AUTOTUNE_KEY);
+    }
   }
 
   private boolean isOn(String key) {
@@ -84,10 +93,28 @@ public final class PlanSettings {
 
   /** Makes a job do without a planner, because its result depends on its splits. */
   public static void turnOffPlanner(Configuration conf) {
+    turnOffAutotunedSplits(conf);
     new PlanSettings(conf).plannerKey().ifPresent(key -> {
       LOG.warn("Ignoring {}: this job's result would change with its splits", key);
       conf.setBoolean(key, false);
     });
+  }
+
+  /** Makes a job do without a planner, unless it has asked for one by name. */
+  public static void turnOffAutotunedSplits(Configuration conf) {
+    if (
+      JobSettings.getBoolean(conf, AUTOTUNE_KEY).orElse(false)
+        && !JobSettings.getBoolean(conf, EQUAL_WORK_KEY).isPresent()
+    ) {
+      conf.setBoolean(EQUAL_WORK_KEY, false);
+    }
+  }
+
+  /**
+   * Returns whether regions may only be cut, so that no task gets longer than it is without a plan.
+   */
+  public boolean cutsOnly() {
+    return plannerKeys.contains(AUTOTUNE_KEY) && !count().isPresent();
   }
 
   public Configuration conf() {
@@ -109,10 +136,16 @@ public final class PlanSettings {
     if (isOn(SKEW_RULE_KEY) && !olderKeys.isEmpty()) {
       LOG.warn("Ignoring {}, because the job also sets {}", SKEW_RULE_KEY, olderKeys);
     }
-    if (conf.get(EQUAL_WORK_KEY) == null) {
+    if (conf.get(EQUAL_WORK_KEY) == null && !isOn(AUTOTUNE_KEY)) {
       Stream.of(TARGET_SIZE_KEY, COUNT_KEY).filter(key -> conf.get(key) != null)
         .forEach(key -> LOG.warn("{} has no effect without {}=true", key, EQUAL_WORK_KEY));
     }
+  }
+
+  /** Returns whether the job limits the rows of each split of a snapshot. */
+  public boolean hasRowLimit() {
+    return NumberUtils.toInt(conf
+      .getTrimmed(TableSnapshotInputFormatImpl.SNAPSHOT_INPUTFORMAT_ROW_LIMIT_PER_INPUTSPLIT)) > 0;
   }
 
   public double skewRatio() {
@@ -128,11 +161,13 @@ public final class PlanSettings {
   }
 
   public long targetSize() {
-    return JobSettings.get(conf, TARGET_SIZE_KEY, "a size such as 1073741824, 512m or 1g", text -> {
-      long size = TraditionalBinaryPrefix.string2long(text);
-      Validate.isTrue(size > 0, "Not positive");
-      return size;
-    }).orElse(DEFAULT_TARGET_SIZE);
+    return JobSettings
+      .get(conf, TARGET_SIZE_KEY, "a size such as 1073741824, 512m or 1 GB", text -> {
+        long size = TraditionalBinaryPrefix
+          .string2long(StringUtils.deleteWhitespace(text).replaceAll("(?i)i?b$", ""));
+        Validate.isTrue(size > 0, "Not positive");
+        return size;
+      }).orElse(DEFAULT_TARGET_SIZE);
   }
 
   public Optional<Integer> count() {

@@ -15,6 +15,7 @@ package org.apache.hadoop.hbase.mapreduce.settings;
 
 import java.util.Locale;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.HConstants;
 import org.apache.yetus.audience.InterfaceAudience;
 
 /** Whether a job's estimates come from store files or from probes, and what probing may cost. */
@@ -26,10 +27,13 @@ public final class ProbeSettings {
   private static final int DEFAULT_PROBES = 1024;
   private static final int MIN_PROBES = 16;
   private static final int MAX_PROBES = 8192;
-  /** A seek reads about one block of 64 KB, so this keeps probing well below a scan's cost. */
-  private static final long BYTES_PER_AUTO_SEEK = 256 << 10;
-  /** A task learns its split's size from its seeks. With fewer, it can miss most rows and stop. */
-  private static final int MIN_AUTO_SEEKS = 128;
+  /** With {@code auto}, probing reads at most one in so many of the bytes that it serves. */
+  private static final int AUTO_DIVISOR = 4;
+  /**
+   * It may read this much in any case, which is 128 seeks among small rows. A task learns its
+   * split's size from its seeks, and with fewer it can miss most rows and stop.
+   */
+  private static final long MIN_AUTO_BYTES = 8 << 20;
 
   /** The values of {@link #SOURCE_KEY}. */
   public enum Choice {
@@ -48,10 +52,15 @@ public final class ProbeSettings {
     probes = JobSettings.getInt(conf, PROBES_KEY, MIN_PROBES, MAX_PROBES).orElse(DEFAULT_PROBES);
   }
 
-  /** Returns how many seeks it is worth spending on that many bytes. */
-  public int seeksFor(long bytes) {
+  /**
+   * Returns how many seeks it is worth spending on that many bytes.
+   * @param cost the bytes that one seek reads, or 0 if that is not known yet
+   */
+  public int seeksFor(long bytes, long cost) {
+    // A seek among small rows reads one block and now and then a second, and counts as one.
+    long counted = cost > 2 * HConstants.DEFAULT_BLOCKSIZE ? cost : HConstants.DEFAULT_BLOCKSIZE;
     return source == Choice.PROBE
       ? probes
-      : (int) Math.min(probes, Math.max(MIN_AUTO_SEEKS, bytes / BYTES_PER_AUTO_SEEK));
+      : (int) Math.min(probes, Math.max(MIN_AUTO_BYTES, bytes / AUTO_DIVISOR) / counted);
   }
 }

@@ -40,10 +40,12 @@ public final class ReadSettings {
   public final Optional<Boolean> status;
   /** The time between updates of status and counters. */
   public final Duration interval;
+  private final boolean autotune;
 
   public ReadSettings(Configuration conf) {
     this.conf = conf;
-    readAhead = JobSettings.getBoolean(conf, READ_AHEAD_KEY).orElse(false);
+    autotune = JobSettings.getBoolean(conf, PlanSettings.AUTOTUNE_KEY).orElse(false);
+    readAhead = JobSettings.getBoolean(conf, READ_AHEAD_KEY).orElse(autotune);
     status = JobSettings.getBoolean(conf, STATUS_KEY);
     interval = Duration.ofMillis(
       JobSettings.getInt(conf, INTERVAL_KEY, 1, Integer.MAX_VALUE).orElse(DEFAULT_INTERVAL_MILLIS));
@@ -60,7 +62,7 @@ public final class ReadSettings {
   /** Returns an instance of the job's progress class. */
   public RowKeyProgress newEstimator() {
     String name = StringUtils.defaultIfEmpty(conf.getTrimmed(RowKeyProgress.PROGRESS_CLASS_KEY),
-      "ByteBasedRowKeyProgress");
+      autotune ? "SampledRowKeyProgress" : "ByteBasedRowKeyProgress");
     RowKeyProgress estimator;
     try {
       estimator = ReflectionUtils.newInstance(classOf(name).asSubclass(RowKeyProgress.class), null);

@@ -22,6 +22,7 @@ import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.hadoop.hbase.mapreduce.estimate.Estimates;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
@@ -118,7 +119,8 @@ final class EqualCuts {
     List<byte[]> keys = new ArrayList<>();
     boolean cutAtEnd = false;
     for (long offset : inside.get(index)) {
-      byte[] key = distribution.rowAt(offset, (long) tolerance);
+      byte[] key = ArrayUtils.subarray(distribution.rowAt(offset, (long) tolerance), 0,
+        RowRange.MAX_CUT_LENGTH);
       long before = distribution.bytesBefore(key);
       // A wide row can push a cut to either end of the region's data.
       if (before == 0) {

@@ -33,6 +33,7 @@ import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapreduce.estimate.Estimate;
 import org.apache.hadoop.hbase.mapreduce.estimate.Estimates;
 import org.apache.hadoop.hbase.mapreduce.estimate.RegionScan;
+import org.apache.hadoop.hbase.mapreduce.keyspace.Filters;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.yetus.audience.InterfaceAudience;
@@ -50,11 +51,18 @@ final class EqualWorkPlanner implements Planner {
   /** How often the cuts may move because an index has corrected a size. */
   private static final int CORRECTIONS = 2;
 
+  /** A plan that nobody has asked for by name stays well below what YARN accepts. */
+  private static final int MAX_CUTS_OF_AUTOTUNE = 100_000;
+
   private final Estimates estimates;
+  private final boolean cutsOnly;
+  private final boolean hasRowLimit;
   private final long targetSize;
   private final Optional<Integer> count;
   /** The regions of all scans, each with the best estimate so far. */
   private List<Estimate> regions;
+  /** Views of those: for each scan, and for each stretch. */
+  private final List<List<Estimate>> byScan = new ArrayList<>();
   private final List<Stretch> stretches = new ArrayList<>();
 
   /** Regions of one scan that follow each other, so that a split may run from one into the next. */
@@ -81,25 +89,45 @@ final class EqualWorkPlanner implements Planner {
     estimates = Estimates.forPlanning(settings.conf());
     targetSize = settings.targetSize();
     count = settings.count();
+    cutsOnly = settings.cutsOnly();
+    hasRowLimit = settings.hasRowLimit();
+  }
+
+  /**
+   * A limit, and a filter that remembers rows, act on each split, so other splits give other rows.
+   */
+  @Override
+  public boolean accepts(Scan scan) {
+    return !cutsOnly || !(hasRowLimit || scan.getLimit() > 0 || Filters.mayRememberRows(scan));
   }
 
   @Override
   public Layout plan(List<List<RegionScan>> scans) throws IOException {
-    findStretches(scans);
-    measure();
-    if (!fillInGuesses()) {
+    try {
+      findStretches(scans);
+      measure();
       // With no size at all, combining regions could make the whole table one split.
-      return new Layout(
-        Lists.transform(scans, each -> Lists.transform(each, region -> region.rows)),
-        Collections.emptySet());
+      Layout layout = fillInGuesses()
+        ? cut()
+        : layoutOf(Lists.transform(byScan, each -> Lists.transform(each, Estimate::rows)),
+          Collections.emptySet());
+      for (Estimate region : regions) {
+        layout.blindSpots.addAll(estimates.blindSpotsOf(region));
+      }
+      return layout;
+    } finally {
+      estimates.close();
     }
+  }
+
+  private Layout cut() throws IOException {
     List<EqualCuts> cuts;
     int round = 0;
     do {
       cuts = cuts();
     } while (locate(cuts, round++ < CORRECTIONS));
     List<List<SizedRange>> splits = new ArrayList<>();
-    scans.forEach(scan -> splits.add(new ArrayList<>()));
+    byScan.forEach(scan -> splits.add(new ArrayList<>()));
     Set<Estimate.Source> sources = EnumSet.noneOf(Estimate.Source.class);
     for (int i = 0; i < cuts.size(); i++) {
       Stretch stretch = stretches.get(i);
@@ -108,7 +136,15 @@ final class EqualWorkPlanner implements Planner {
         return stretch.regions.get(index).distribution();
       }));
     }
-    return new Layout(splits, sources);
+    return layoutOf(splits, sources);
+  }
+
+  private Layout layoutOf(List<List<SizedRange>> splits, Set<Estimate.Source> sources) {
+    Layout layout = new Layout(splits, sources, Lists.transform(regions, Estimate::rows));
+    count.filter(asked -> asked < stretches.size())
+      .ifPresent(asked -> layout.notes.add("The count of " + asked + " is raised to "
+        + stretches.size() + ", since scans and a snapshot's regions cannot be combined."));
+    return layout;
   }
 
   private void findStretches(List<List<RegionScan>> scans) throws IOException {
@@ -119,9 +155,10 @@ final class EqualWorkPlanner implements Planner {
     int to = 0;
     for (int scan = 0; scan < scans.size(); scan++) {
       List<RegionScan> ofScan = scans.get(scan);
+      byScan.add(regions.subList(from, from + ofScan.size()));
       for (int i = 0; i < ofScan.size(); i++) {
         to++;
-        if (i + 1 == ofScan.size() || !ofScan.get(i).leadsTo(ofScan.get(i + 1))) {
+        if (cutsOnly || i + 1 == ofScan.size() || !ofScan.get(i).leadsTo(ofScan.get(i + 1))) {
           stretches
             .add(new Stretch(scan, regions.subList(from, to), estimates.readsMob(ofScan.get(i))));
           from = to;
@@ -149,8 +186,8 @@ final class EqualWorkPlanner implements Planner {
       }
     }
     Estimates.update(regions, doubtful::contains, some -> estimates.measure(some, splitSize));
-    stretches.stream().filter(stretch -> stretch.mob)
-      .forEach(stretch -> Estimates.discountMobMemstores(stretch.regions));
+    stretches.stream().filter(stretch -> stretch.mob).map(stretch -> stretch.scan).distinct()
+      .forEach(scan -> Estimates.discountMobMemstores(byScan.get(scan)));
   }
 
   /** Groups regions much as the plan will. */
@@ -192,12 +229,18 @@ final class EqualWorkPlanner implements Planner {
       double size = sizeOf(regions) / (double) count.get();
       return region -> size;
     }
-    Map<Scan, Double> byScan = new HashMap<>();
+    Map<Scan, Double> sizes = new HashMap<>();
+    if (cutsOnly) {
+      double least = sizeOf(regions) / (double) MAX_CUTS_OF_AUTOTUNE;
+      byScan.stream().filter(scan -> !scan.isEmpty()).forEach(
+        scan -> sizes.put(scan.get(0).subject.scan, Math.max(least, Math.min((double) targetSize,
+          (double) Math.max(Estimate.MEGABYTE, sizeOf(scan) / scan.size())))));
+    }
     stretches.stream().filter(stretch -> stretch.leastSplits() > 1)
-      .forEach(stretch -> byScan.merge(stretch.regions.get(0).subject.scan,
-        sizeOf(stretch.regions) / (double) stretch.leastSplits(), Math::min));
-    return region -> Math.min((double) targetSize,
-      byScan.getOrDefault(region.subject.scan, Double.MAX_VALUE));
+      .forEach(stretch -> sizes.merge(stretch.regions.get(0).subject.scan,
+        Math.min((double) targetSize, sizeOf(stretch.regions) / (double) stretch.leastSplits()),
+        Math::min));
+    return region -> sizes.getOrDefault(region.subject.scan, (double) targetSize);
   }
 
   private static long sizeOf(List<Estimate> some) {
@@ -216,9 +259,10 @@ final class EqualWorkPlanner implements Planner {
 
   private int[] bySize(long[] sizes) {
     long[] splits = new long[sizes.length];
-    Arrays.setAll(splits,
-      i -> Math.max(stretches.get(i).leastSplits(), Math.round(sizes[i] / (double) targetSize)));
-    if (LongStream.of(splits).sum() > PlanSettings.MAX_SPLITS) {
+    ToDoubleFunction<Estimate> splitSize = cutsOnly ? splitSize() : region -> targetSize;
+    Arrays.setAll(splits, i -> Math.max(stretches.get(i).leastSplits(),
+      Math.round(sizes[i] / splitSize.applyAsDouble(stretches.get(i).regions.get(0)))));
+    if (!cutsOnly && LongStream.of(splits).sum() > PlanSettings.MAX_SPLITS) {
       throw new IllegalArgumentException(
         PlanSettings.TARGET_SIZE_KEY + "=" + targetSize + " would cut " + sizeOf(regions)
           + " bytes into more than the " + PlanSettings.MAX_SPLITS + " splits allowed");

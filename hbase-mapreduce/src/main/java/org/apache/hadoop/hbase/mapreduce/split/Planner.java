@@ -16,12 +16,16 @@ package org.apache.hadoop.hbase.mapreduce.split;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapreduce.estimate.RegionScan;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.util.VersionInfo;
 import org.apache.yetus.audience.InterfaceAudience;
 import org.slf4j.LoggerFactory;
+
+import org.apache.hbase.thirdparty.com.google.common.base.Stopwatch;
 
 /** Makes splits out of regions by cutting and combining them. */
 @InterfaceAudience.Private
@@ -31,6 +35,20 @@ public interface Planner {
 
   /** Takes, for each of the job's scans, its regions in ascending order. */
   Layout plan(List<List<RegionScan>> scans) throws IOException;
+
+  /** Returns whether this scan may be planned. If not, it keeps the splits that it had. */
+  default boolean accepts(Scan scan) {
+    return true;
+  }
+
+  /** Plans, and logs one line that says what came of it. */
+  default Layout planAndLog(List<List<RegionScan>> scans) throws IOException {
+    Stopwatch time = Stopwatch.createStarted();
+    Layout layout = plan(scans);
+    LoggerFactory.getLogger(Planner.class).info("Planned in {} ms: {}",
+      time.elapsed(TimeUnit.MILLISECONDS), layout);
+    return layout;
+  }
 
   /**
    * Returns the planner that the job has turned on, and logs the choice.

@@ -21,8 +21,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import org.apache.hadoop.hbase.mapreduce.estimate.BestEffort;
-import org.apache.hadoop.hbase.mapreduce.estimate.Estimates;
 import org.apache.hadoop.hbase.mapreduce.estimate.RegionScan;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
@@ -54,20 +52,28 @@ final class SkewRatioPlanner implements Planner {
 
   @Override
   public Layout plan(List<List<RegionScan>> scans) throws IOException {
-    BestEffort effort = BestEffort.forPlanning("Large regions are cut between their boundaries");
-    List<List<SizedRange>> splits = new ArrayList<>();
+    List<RegionScan> large = new ArrayList<>();
     for (List<RegionScan> regions : scans) {
-      double mean = regions.stream().filter(SkewRatioPlanner::isSized)
-        .mapToLong(region -> region.rows.size()).average().orElse(0);
-      List<RegionScan> large =
-        regions.stream().filter(region -> isLarge(region, mean)).collect(Collectors.toList());
-      splits.add(apply(regions, mean, Estimates.rowBounds(large, effort).iterator()));
+      double mean = meanOf(regions);
+      regions.stream().filter(region -> isLarge(region, mean)).forEach(large::add);
     }
-    return new Layout(splits, Collections.emptySet());
+    Iterator<RowRange> bounds = RegionScan.rowBoundsOf(large).iterator();
+    List<List<SizedRange>> splits = new ArrayList<>();
+    scans.forEach(regions -> splits.add(apply(regions, bounds)));
+    Layout layout = new Layout(splits, Collections.emptySet(),
+      scans.stream().flatMap(List::stream).map(region -> region.rows).collect(Collectors.toList()));
+    layout.blindSpots.add("anything but the sizes of whole regions");
+    return layout;
+  }
+
+  private static double meanOf(List<RegionScan> regions) {
+    return regions.stream().filter(SkewRatioPlanner::isSized)
+      .mapToLong(region -> region.rows.size()).average().orElse(0);
   }
 
   /** The rule itself. It takes the range from the first row to the last of each large region. */
-  private List<SizedRange> apply(List<RegionScan> regions, double mean, Iterator<RowRange> bounds) {
+  private List<SizedRange> apply(List<RegionScan> regions, Iterator<RowRange> bounds) {
+    double mean = meanOf(regions);
     List<SizedRange> splits = new ArrayList<>();
     int next = 0;
     while (next < regions.size()) {

@@ -22,8 +22,10 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.security.PrivilegedExceptionAction;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.SynchronousQueue;
@@ -104,5 +106,18 @@ public class TestBestEffort {
       UserGroupInformation.createRemoteUser("caller")
         .doAs((PrivilegedExceptionAction<Optional<String>>) () -> BestEffort.forPlanning("Worse")
           .run(() -> UserGroupInformation.getCurrentUser().getUserName())));
+  }
+
+  @Test
+  public void testStalledServersLeaveThreadsForTheOthers() throws IOException {
+    List<Callable<String>> lookUps =
+      new ArrayList<>(Collections.nCopies(64, new SynchronousQueue<String>()::take));
+    lookUps.addAll(Collections.nCopies(512, () -> "answer"));
+    try (BestEffort effort = new BestEffort("Worse", Duration.ofSeconds(3), Duration.ofHours(1))) {
+      assertEquals(512,
+        effort
+          .runAll(lookUps, index -> index < 64 ? "stalled" + index % 4 : "healthy" + index % 4, 4)
+          .stream().filter(Optional::isPresent).count());
+    }
   }
 }

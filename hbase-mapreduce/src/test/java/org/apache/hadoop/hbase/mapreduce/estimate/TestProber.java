@@ -29,8 +29,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -111,7 +113,7 @@ public class TestProber {
     }
 
     Prober.Target target(RowRange range, int budget) {
-      return new Prober.Target(this, new Scan(), range, "host", bytes -> budget, SAMPLES);
+      return new Prober.Target(this, new Scan(), range, "host", (bytes, cost) -> budget, SAMPLES);
     }
 
     KeyDistribution probe(RowRange range, int budget) throws IOException {
@@ -161,7 +163,7 @@ public class TestProber {
     Rows rows = new Rows(KeyDesign.SEQUENTIAL_LONG.keys(200_000));
     // The budget is that of rows of 250 bytes.
     Prober.Target target = new Prober.Target(rows, new Scan(), ALL, "host",
-      bytes -> auto.seeksFor(bytes / 200), SAMPLES);
+      (bytes, cost) -> auto.seeksFor(bytes / 200, 0), SAMPLES);
     assertEquals(1, rows.balance(probeOne(prober(), target)), 0.5);
   }
 
@@ -243,14 +245,14 @@ public class TestProber {
     Rows rows = new Rows(Keys.numbered("%04d", 1000));
     Scan job =
       new Scan().addColumn(FAMILY, FAMILY).setFilter(new PageFilter(1)).setScanMetricsEnabled(true);
-    probeOne(prober(), new Prober.Target(rows, job, ALL, "", bytes -> 20, SAMPLES));
+    probeOne(prober(), new Prober.Target(rows, job, ALL, "", (bytes, cost) -> 20, SAMPLES));
     assertEquals(20, rows.seeks.size());
     for (Scan seek : rows.seeks) {
       assertEquals(16, seek.getLimit());
       assertEquals(new FilterList(new FirstKeyOnlyFilter(), new KeyOnlyFilter(true)),
         seek.getFilter());
       assertArrayEquals(job.getFamilies(), seek.getFamilies());
-      assertFalse(seek.getCacheBlocks() || seek.isScanMetricsEnabled());
+      assertFalse(seek.getCacheBlocks());
     }
   }
 
@@ -338,7 +340,8 @@ public class TestProber {
     stalling.open(new Scan().setLimit(1)).close();
     List<Prober.Target> targets =
       new ArrayList<>(Collections.nCopies(8, stalling.target(ALL, 200)));
-    targets.add(new Prober.Target(healthy, new Scan(), ALL, "other", bytes -> 200, SAMPLES));
+    targets
+      .add(new Prober.Target(healthy, new Scan(), ALL, "other", (bytes, cost) -> 200, SAMPLES));
     prober(Duration.ofSeconds(3)).probe(targets);
     assertEquals(200, healthy.seeks.size());
   }
@@ -346,16 +349,31 @@ public class TestProber {
   @Test
   public void testSettings() {
     Configuration conf = new Configuration(false);
-    assertEquals(128, new ProbeSettings(conf).seeksFor(1 << 20));
-    assertEquals(400, new ProbeSettings(conf).seeksFor(100 << 20));
-    assertEquals(1024, new ProbeSettings(conf).seeksFor(1L << 40));
+    assertEquals(128, new ProbeSettings(conf).seeksFor(1 << 20, 0));
+    assertEquals(400, new ProbeSettings(conf).seeksFor(100 << 20, 0));
+    assertEquals(1024, new ProbeSettings(conf).seeksFor(1L << 40, 0));
     conf.set(ProbeSettings.SOURCE_KEY, " Probe\n");
-    assertEquals(1024, new ProbeSettings(conf).seeksFor(1));
+    assertEquals(1024, new ProbeSettings(conf).seeksFor(1, 0));
     for (String key : Arrays.asList(ProbeSettings.SOURCE_KEY, ProbeSettings.PROBES_KEY)) {
       Configuration wrong = new Configuration(false);
       wrong.set(key, "8193");
       assertTrue(assertThrows(IllegalArgumentException.class, () -> new ProbeSettings(wrong))
         .getMessage().contains(key + "=8193"));
     }
+  }
+
+  @Test
+  public void testFewSeeksArePreferredToArithmeticOnlyWhereThatIsFarOff() throws IOException {
+    Set<KeyDesign> preferred = EnumSet.noneOf(KeyDesign.class);
+    for (KeyDesign design : Arrays.asList(KeyDesign.RANDOM_BINARY, KeyDesign.SALTED_TIME,
+      KeyDesign.ISO_TIME, KeyDesign.TWO_CLUSTERS)) {
+      if (
+        probeOne(prober(),
+          new Rows(design.keys(200_000)).target(ALL, 128).onlyIfBetterThanArithmetic()).size() > 0
+      ) {
+        preferred.add(design);
+      }
+    }
+    assertEquals(EnumSet.of(KeyDesign.ISO_TIME, KeyDesign.TWO_CLUSTERS), preferred);
   }
 }

@@ -50,7 +50,9 @@ import org.apache.hadoop.hbase.mapreduce.KeyDesign;
 import org.apache.hadoop.hbase.mapreduce.Keys;
 import org.apache.hadoop.hbase.mapreduce.SharedCluster;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRanges;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
 import org.apache.hadoop.hbase.regionserver.BloomType;
 import org.apache.hadoop.hbase.regionserver.HStore;
 import org.apache.hadoop.hbase.regionserver.HStoreFile;
@@ -99,7 +101,12 @@ public class TestRegionFiles {
   }
 
   private static TableData dataOf(TableName table) throws IOException {
-    return new LiveTable(CLUSTER.conf(), CLUSTER.connection().getTable(table));
+    return new LiveTable(CLUSTER.conf(), CLUSTER.connection().getTable(table), true);
+  }
+
+  private static RegionScan subjectOf(TableData data, Scan scan) {
+    return new RegionScan(new SizedRange(RowRange.of(scan), 0, SizedRange.Basis.GUESS, null, ""),
+      data, scan, new KeyRanges(scan));
   }
 
   private static HStore storeOf(TableName table) {
@@ -108,7 +115,10 @@ public class TestRegionFiles {
 
   private static KeyDistribution distributionOf(TableData data, Scan scan, int maxSamples)
     throws IOException {
-    return RegionFiles.distributionOf(data, scan, maxSamples, BestEffort.forPlanning("Unreadable"));
+    try (BestEffort effort = BestEffort.forPlanning("Unreadable")) {
+      return RegionFiles.distributionOf(subjectOf(data, scan), maxSamples, effort)
+        .orElse(KeyDistribution.EMPTY);
+    }
   }
 
   /** Asserts the shape over all rows and over a part, and returns the size of all. */
@@ -229,12 +239,12 @@ public class TestRegionFiles {
     HStore store = storeOf(table);
     AtomicInteger listings = new AtomicInteger();
     KeyDistribution distribution =
-      RegionFiles.read(dataOf(table), store.getRegionInfo(), new Scan(), files -> {
+      RegionFiles.read(subjectOf(dataOf(table), new Scan()), store.getRegionInfo(), files -> {
         if (listings.incrementAndGet() == 1) {
           compact(store);
           store.closeAndArchiveCompactedFiles();
         }
-        return files.distribution(RowRange.of(new Scan()), 100);
+        return files.distribution(100);
       });
     assertEquals(2, listings.get());
     assertEquals(store.getStorefilesSize(), distribution.size());
@@ -269,7 +279,7 @@ public class TestRegionFiles {
     assertTrue(destroyed > 1000);
     try (StoreFileIndex index = new StoreFileIndex(CLUSTER.conf(), fs, copy)) {
       assertEquals(bytes.length / 2.0,
-        index.read(RowRange.of(new Scan()), 1000).bytesBefore(ROWS.get(10_000)),
+        index.read(Collections.singletonList(RowRange.ALL), 1000).bytesBefore(ROWS.get(10_000)),
         0.01 * bytes.length);
     }
   }

@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import org.apache.hadoop.hbase.HBaseClassTestRule;
 import org.apache.hadoop.hbase.mapreduce.KeyDesign;
 import org.apache.hadoop.hbase.mapreduce.Keys;
@@ -116,5 +117,19 @@ public class TestKeyDistribution {
       assertEquals(10 * i, distribution.bytesBefore(rows.get(i)), 0.02 * 500_000);
     }
     assertTrue(samples.size() + " samples", samples.size() <= 102);
+  }
+
+  @Test
+  public void testLongKeysGetFewerSamples() {
+    KeyDistribution.Builder builder = new KeyDistribution.Builder(4096);
+    for (int i = 0; i < 12_000; i++) {
+      builder.add(Arrays.copyOf(Bytes.toBytes(i), 30_000), 1000);
+    }
+    KeyDistribution coarse = builder.build(Bytes.toBytes(12_000));
+    assertEquals(12_000_000, coarse.size());
+    // With so much tolerance, each answer is a sample.
+    long samples = LongStream.range(0, 1000).mapToObj(i -> coarse.rowAt(12_000 * i, Long.MAX_VALUE))
+      .distinct().count();
+    assertTrue(samples + " samples", samples > 16 && samples * 30_000 < 2 << 20);
   }
 }

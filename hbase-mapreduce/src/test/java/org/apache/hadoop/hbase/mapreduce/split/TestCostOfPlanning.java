@@ -48,6 +48,7 @@ import org.apache.hadoop.hbase.mapreduce.estimate.Estimate;
 import org.apache.hadoop.hbase.mapreduce.estimate.Prober;
 import org.apache.hadoop.hbase.mapreduce.estimate.RegionScan;
 import org.apache.hadoop.hbase.mapreduce.estimate.TableData;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRanges;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
@@ -97,7 +98,7 @@ public class TestCostOfPlanning {
           .setEndKey(toBytes(i + 1)).build();
         inputs.add(new RegionScan(
           new SizedRange(scanned.apply(region), size, SizedRange.Basis.REPORT, region, "host" + i),
-          this, scan));
+          this, scan, new KeyRanges(scan)));
       }
       return inputs;
     }

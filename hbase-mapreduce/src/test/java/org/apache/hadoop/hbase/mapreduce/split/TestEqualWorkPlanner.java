@@ -61,7 +61,8 @@ public class TestEqualWorkPlanner {
 
   @Test
   public void testTargetSizeAsPeopleTypeIt() throws Exception {
-    for (String size : new String[]{"", "1073741824", "1g", " 1G\n", "1024m"}) {
+    for (String size : new String[]{"", "1073741824", "1g", " 1G\n", "1024m", "1GB", "1024 MB",
+      "1 GiB"}) {
       assertEquals(Collections.nCopies(4, 1024L), megabytesOf(
         job(Format.TABLE, 100, 3000, 96, 400, 500).set(PlanSettings.TARGET_SIZE_KEY, size)));
     }

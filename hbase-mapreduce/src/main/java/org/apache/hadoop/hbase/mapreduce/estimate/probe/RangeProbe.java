@@ -23,8 +23,10 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.LongToIntFunction;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyInterval;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.hbase.util.Pair;
@@ -51,7 +53,17 @@ public final class RangeProbe {
   /** Keys of more than 256 bytes on average get fewer seeks, which bounds the memory. */
   private static final int KEY_BYTES_PER_SEEK = 256 * ROWS_PER_SEEK;
 
+  /** From this many seeks on, an estimate is nearly always better than arithmetic on keys. */
+  private static final int ENOUGH_SEEKS = 512;
+  /** With fewer, its mean error can be this share of the range. */
+  private static final double ERROR_OF_FEW_SEEKS = 0.1;
+  /** If its size has changed by this factor in the later half of the seeks, it has not settled. */
+  private static final double UNSETTLED = 4;
+  private static final int POINTS_COMPARED = 64;
+
   private final RowRange range;
+  /** The estimated bytes, by the seeks made until then. */
+  private final NavigableMap<Integer, Long> history = new TreeMap<>();
   private final NavigableMap<byte[], Row> rows = new TreeMap<>(Bytes.BYTES_COMPARATOR);
   private KeyShapes shapes = new KeyShapes();
   private int seeks;
@@ -89,8 +101,9 @@ public final class RangeProbe {
         count += gap.rows();
       }
     }
-    long left = budget.applyAsInt((long) (count * rowBytes / rows.size()))
-      - Math.max(seeks, keyBytes / KEY_BYTES_PER_SEEK);
+    history.put(seeks, (long) (count * rowBytes / rows.size()));
+    long left =
+      budget.applyAsInt(history.get(seeks)) - Math.max(seeks, keyBytes / KEY_BYTES_PER_SEEK);
     long round = Math.max(SMALLEST_ROUND, Math.min(seeks, left) / ROUND_DIVISOR);
     return ranked.stream().sorted(Comparator.comparingDouble(each -> -each.getFirst()))
       .limit(Math.max(0, Math.min(left, round))).map(each -> each.getSecond().nextSeek())
@@ -149,5 +162,23 @@ public final class RangeProbe {
     Gap last = gaps[gaps.length - 1];
     RowRange end = last == null ? RowRange.closed(rows.lastKey(), rows.lastKey()) : last.range;
     return builder.build(KeyDistribution.even(end, 0).extent().stop());
+  }
+
+  /**
+   * Returns whether the result can be trusted above arithmetic between the first row and the last.
+   * After few seeks it must have settled, and differ from that by more than its own likely error.
+   */
+  public boolean beatsArithmetic(KeyDistribution result) {
+    if (seeks >= ENOUGH_SEEKS || rows.values().stream().allMatch(row -> row.unknown == null)) {
+      return true;
+    }
+    KeyInterval interval = new KeyInterval(rows.firstKey(), rows.lastKey());
+    double distance =
+      IntStream.range(0, POINTS_COMPARED).mapToDouble(i -> (i + 0.5) / POINTS_COMPARED)
+        .map(share -> Math
+          .abs(interval.positionOf(result.rowAt((long) (share * result.size()), 0)) - share))
+        .average().orElse(0);
+    return distance > ERROR_OF_FEW_SEEKS && history.tailMap(seeks / 2).values().stream()
+      .allMatch(bytes -> bytes < UNSETTLED * result.size() && result.size() < UNSETTLED * bytes);
   }
 }
