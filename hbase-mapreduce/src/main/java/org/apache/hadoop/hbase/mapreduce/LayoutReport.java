@@ -126,7 +126,8 @@ final class LayoutReport {
       splitsOn(load.getKey()), readable(load.getValue()), load.getKey())));
     text.append(String.format(Locale.ROOT,
       "%nSplits: %d, with %s in all. The default plan has %d.%n"
-        + "Balance: %.2f. The default plan has %.2f. (The busiest of %d slots over an equal share.)",
+        + "Balance: %.2f. The default plan has %.2f."
+        + " (The busiest of %d slots over an equal share.)",
       splits.size(), readable(sizes.getSum()), defaults.size(), balance(splits), balance(defaults),
       Math.max(1, splits.size())));
     if (!sources.isEmpty()) {

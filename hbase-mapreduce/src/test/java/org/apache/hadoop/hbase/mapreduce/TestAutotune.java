@@ -135,6 +135,7 @@ public class TestAutotune {
     }
     assertChangesNoSplit(job(Format.TABLE, new Scan().setFilter(new SlowFilter(0, ROWS.get(0)))));
     assertChangesNoSplit(job(Format.TABLE, new Scan().setLimit(5)));
+    assertChangesNoSplit(job(Format.TABLE, new Scan().setLimit(5)).set(PlanSettings.COUNT_KEY, 2));
     assertChangesNoSplit(job(Format.SNAPSHOT, new Scan())
       .set(TableSnapshotInputFormatImpl.SNAPSHOT_INPUTFORMAT_ROW_LIMIT_PER_INPUTSPLIT, 5));
   }
@@ -168,7 +169,8 @@ public class TestAutotune {
       job(Format.TABLE, new Scan().setTimeRange(0, 5)).set(ProbeSettings.SOURCE_KEY, "probe")
         .splits();
       for (String line : Arrays.asList(
-        "Planned in \\d+ ms: 7 splits of 4 regions, 19.\\d MB, from storefiles, expected balance 1.6\\d. The estimate cannot see what the filter drops.",
+        "Planned in \\d+ ms: 7 splits of 4 regions, 19.\\d MB, from storefiles,"
+          + " expected balance 1.6\\d. The estimate cannot see what the filter drops.",
         "from sizes, .* The count of 2 is raised to 4",
         "from probe, .* cannot see the time range.")) {
         assertTrue(log.text(), Pattern.compile(line).matcher(log.text()).find());

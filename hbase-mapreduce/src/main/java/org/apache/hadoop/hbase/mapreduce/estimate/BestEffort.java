@@ -230,12 +230,13 @@ public final class BestEffort implements Closeable {
    */
   @Override
   public void close() {
-    for (int i = 0; pool != null && !pool.isTerminated() && i < INTERRUPTIONS; i++) {
+    boolean ended = pool == null;
+    for (int i = 0; !ended && i < INTERRUPTIONS; i++) {
       pool.shutdownNow();
-      Uninterruptibles.awaitTerminationUninterruptibly(pool, INTERRUPT_AGAIN_MILLIS,
+      ended = Uninterruptibles.awaitTerminationUninterruptibly(pool, INTERRUPT_AGAIN_MILLIS,
         TimeUnit.MILLISECONDS);
     }
-    if (pool != null && !pool.isTerminated()) {
+    if (!ended) {
       LOG.info("A look-up ignores its interruption, and is left to end by itself");
     }
     pool = null;

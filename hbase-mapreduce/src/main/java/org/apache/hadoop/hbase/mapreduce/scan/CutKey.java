@@ -78,10 +78,16 @@ public final class CutKey {
     }
   }
 
-  /** Moves the scanner of a snapshot's region, which is open but has not been read. */
-  static void hide(OpenRegion region, Scan scan) throws IOException {
+  /**
+   * Moves the scanner of a snapshot's region, which is open but has not been read.
+   * @param keepAlive called now and then while the look-up passes over rows
+   */
+  static void hide(OpenRegion region, Scan scan, Runnable keepAlive) throws IOException {
     if (takeMark(scan)) {
-      region.skipTo(firstRow(region, scan));
+      region.skipTo(firstRow(
+        lookUp -> region.open(lookUp
+          .setFilter(new SnapshotFilter(lookUp.getFilter(), false, cursor -> keepAlive.run()))),
+        scan));
     }
   }
 

@@ -21,7 +21,7 @@ import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
 import org.apache.yetus.audience.InterfaceAudience;
 
 /**
- * Keeps a task's status and counters current, and the task alive while its scan advances.
+ * Keeps a task's status and counters current.
  * <p>
  * There is no timer. All of it happens on the reading thread, when a result or a heartbeat arrives,
  * so a task that is really hung still times out.

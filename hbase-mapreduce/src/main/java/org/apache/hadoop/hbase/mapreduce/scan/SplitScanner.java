@@ -108,7 +108,7 @@ public final class SplitScanner implements Closeable {
     scanner = rows;
     try {
       OpenRegion opened = new OpenRegion(rows.regionScanner());
-      CutKey.hide(opened, tuned);
+      CutKey.hide(opened, tuned, task::keepAlive);
       watch(settings, scan, opened, region);
       if (settings.readAhead) {
         readAhead(conf, tuned);

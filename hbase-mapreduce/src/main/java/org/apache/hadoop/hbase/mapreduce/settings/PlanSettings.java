@@ -114,7 +114,12 @@ public final class PlanSettings {
    * Returns whether regions may only be cut, so that no task gets longer than it is without a plan.
    */
   public boolean cutsOnly() {
-    return plannerKeys.contains(AUTOTUNE_KEY) && !count().isPresent();
+    return isAutotuned() && !count().isPresent();
+  }
+
+  /** Returns whether the job has a planner without having asked for one by name. */
+  public boolean isAutotuned() {
+    return plannerKeys.contains(AUTOTUNE_KEY);
   }
 
   public Configuration conf() {

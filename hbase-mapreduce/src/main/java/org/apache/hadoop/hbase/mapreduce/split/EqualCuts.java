@@ -99,8 +99,11 @@ final class EqualCuts {
       if (atStart.get(i)) {
         firsts.set(parts.size());
       }
-      if (inside.containsKey(i)) {
-        cut(i, distributionOf.apply(i), parts, firsts);
+      KeyDistribution distribution =
+        inside.containsKey(i) ? distributionOf.apply(i) : KeyDistribution.EMPTY;
+      // A count can ask for a cut where the scan's filter lets no key through.
+      if (distribution.size() > 0) {
+        cut(i, distribution, parts, firsts);
       } else {
         parts.add(regions.get(i));
       }

@@ -55,6 +55,7 @@ final class EqualWorkPlanner implements Planner {
   private static final int MAX_CUTS_OF_AUTOTUNE = 100_000;
 
   private final Estimates estimates;
+  private final boolean autotuned;
   private final boolean cutsOnly;
   private final boolean hasRowLimit;
   private final long targetSize;
@@ -89,6 +90,7 @@ final class EqualWorkPlanner implements Planner {
     estimates = Estimates.forPlanning(settings.conf());
     targetSize = settings.targetSize();
     count = settings.count();
+    autotuned = settings.isAutotuned();
     cutsOnly = settings.cutsOnly();
     hasRowLimit = settings.hasRowLimit();
   }
@@ -98,7 +100,7 @@ final class EqualWorkPlanner implements Planner {
    */
   @Override
   public boolean accepts(Scan scan) {
-    return !cutsOnly || !(hasRowLimit || scan.getLimit() > 0 || Filters.mayRememberRows(scan));
+    return !autotuned || !(hasRowLimit || scan.getLimit() > 0 || Filters.mayRememberRows(scan));
   }
 
   @Override

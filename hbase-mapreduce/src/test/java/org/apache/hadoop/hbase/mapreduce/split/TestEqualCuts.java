@@ -86,4 +86,11 @@ public class TestEqualCuts {
     assertArrayEquals(new int[]{1, 6, 1}, EqualCuts.allot(new long[]{10, 60, 0}, 8));
     assertArrayEquals(new int[]{1, 1, 1}, EqualCuts.allot(new long[]{10, 60, 0}, 2));
   }
+
+  @Test
+  public void testRegionWithoutADistributionStaysWhole() {
+    List<SizedRange> region = Collections
+      .singletonList(new SizedRange(RowRange.ALL, 100, SizedRange.Basis.FILES, null, ""));
+    assertEquals(region, new EqualCuts(region, 4).splits(index -> KeyDistribution.EMPTY));
+  }
 }
