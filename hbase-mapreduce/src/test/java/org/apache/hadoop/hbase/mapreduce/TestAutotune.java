@@ -135,7 +135,8 @@ public class TestAutotune {
     }
     assertChangesNoSplit(job(Format.TABLE, new Scan().setFilter(new SlowFilter(0, ROWS.get(0)))));
     assertChangesNoSplit(job(Format.TABLE, new Scan().setLimit(5)));
-    assertChangesNoSplit(job(Format.TABLE, new Scan().setLimit(5)).set(PlanSettings.COUNT_KEY, 2));
+    assertEquals(4,
+      job(Format.TABLE, new Scan().setLimit(5)).set(PlanSettings.COUNT_KEY, 2).splits().size());
     assertChangesNoSplit(job(Format.SNAPSHOT, new Scan())
       .set(TableSnapshotInputFormatImpl.SNAPSHOT_INPUTFORMAT_ROW_LIMIT_PER_INPUTSPLIT, 5));
   }
