@@ -217,6 +217,8 @@ public final class BestEffort implements Closeable {
     }
   }
 
+  // runAll raises the core size as it needs threads.
+  @SuppressWarnings("ErroneousThreadPoolConstructorChecker")
   private ThreadPoolExecutor pool() throws IOException {
     if (pool == null) {
       pool = new ThreadPoolExecutor(0, MAX_THREADS, 1, TimeUnit.MINUTES,

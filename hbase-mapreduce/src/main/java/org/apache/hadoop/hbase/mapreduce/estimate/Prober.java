@@ -59,6 +59,7 @@ public final class Prober {
   @FunctionalInterface
   public interface Budget {
     /**
+     * Returns the most seeks to make.
      * @param bytes an estimate of the range's bytes. The answer must not fall as that rises.
      * @param cost  the bytes that the server has read for a seek so far, on average
      */
