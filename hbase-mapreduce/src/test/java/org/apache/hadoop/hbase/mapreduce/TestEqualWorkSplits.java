@@ -15,6 +15,7 @@ package org.apache.hadoop.hbase.mapreduce;
 
 import static org.apache.hadoop.hbase.mapreduce.SharedCluster.FAMILY;
 import static org.apache.hadoop.hbase.util.Bytes.toBytes;
+import static org.junit.Assert.assertArrayEquals;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
 
@@ -172,7 +173,10 @@ public class TestEqualWorkSplits {
   public void testRegionsThatHaveJustSplit() throws Exception {
     TableName table = create(ROWS);
     CLUSTER.split(table, ROWS.get(3000));
-    assertEven(job(Format.TABLE, table, new Scan(), 8), 8, 16_000, 1.05);
+    ScanJob job = job(Format.TABLE, table, new Scan(), 8);
+    assertEven(job, 9, 16_000, 1.05 * 9 / 8);
+    assertArrayEquals("A split that starts at a cut in a daughter ends with it", ROWS.get(3000),
+      ((TableSplit) job.splits().get(1).writable).getEndRow());
   }
 
   @Test

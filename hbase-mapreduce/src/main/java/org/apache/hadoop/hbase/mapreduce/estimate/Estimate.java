@@ -52,6 +52,7 @@ public final class Estimate {
   /** Null until it has been looked for. */
   private KeyDistribution distribution;
   private Set<Source> sources = ImmutableSet.of();
+  private boolean references;
 
   /** Starts from the size that the region came with. */
   public Estimate(RegionScan subject) {
@@ -69,6 +70,7 @@ public final class Estimate {
     copy.memstore = memstore;
     copy.distribution = distribution;
     copy.sources = sources;
+    copy.references = references;
     return copy;
   }
 
@@ -104,6 +106,17 @@ public final class Estimate {
 
   String host() {
     return subject.rows.host();
+  }
+
+  /** Returns whether the region is known to read a part of a parent region's file. */
+  public boolean hasReferences() {
+    return references;
+  }
+
+  Estimate withReferences(boolean found) {
+    Estimate copy = copy();
+    copy.references = found;
+    return copy;
   }
 
   public Set<Source> sources() {
@@ -151,7 +164,8 @@ public final class Estimate {
 
   /** Leaves the memstore out of a measured size, and out of all later look-ups. */
   Estimate withoutMemstore() {
-    Estimate flushed = new Estimate(subject.withSize(size - unseen, Basis.FILES));
+    Estimate flushed =
+      new Estimate(subject.withSize(size - unseen, Basis.FILES)).withReferences(references);
     return hasDistribution() ? flushed.withIndex(distribution) : flushed;
   }
 

@@ -62,7 +62,7 @@ final class FileEstimator implements Estimator {
     return improve(rough, known -> read(known, files -> {
       Estimate indexed = index(known, files, precision);
       // A region that is being cut was thought to have rows, which the files may not show.
-      return indexed.size() > 0 ? indexed : known;
+      return indexed.size() > 0 ? indexed : known.withReferences(files.hasReferences());
     }));
   }
 
@@ -121,7 +121,7 @@ final class FileEstimator implements Estimator {
   private static Estimate index(Estimate known, RegionFiles files, Precision precision)
     throws IOException {
     KeyDistribution index = files.distribution(precision.samplesFor(known));
-    return sized(known, files, index.size()).withIndex(index);
+    return sized(known, files, index.size()).withIndex(index).withReferences(files.hasReferences());
   }
 
   private static Estimate sized(Estimate known, RegionFiles files, long inRange)

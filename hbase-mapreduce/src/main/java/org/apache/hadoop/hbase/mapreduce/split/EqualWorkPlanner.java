@@ -133,6 +133,11 @@ final class EqualWorkPlanner implements Planner {
     Set<Estimate.Source> sources = EnumSet.noneOf(Estimate.Source.class);
     for (int i = 0; i < cuts.size(); i++) {
       Stretch stretch = stretches.get(i);
+      // A seek to a cut in the lower half of a parent's file can land on a cell of the upper half.
+      // Only a stop row at the region's end keeps the server from returning that cell.
+      cuts.get(i).regionsCutInside().stream()
+        .filter(index -> stretch.regions.get(index).hasReferences())
+        .forEach(cuts.get(i)::endSplitAfter);
       splits.get(stretch.scan).addAll(cuts.get(i).splits(index -> {
         sources.addAll(stretch.regions.get(index).sources());
         return stretch.regions.get(index).distribution();
