@@ -35,6 +35,7 @@
     <stock.dir>${project.build.directory}/stock</stock.dir>
     <stock.jar>${stock.dir}/hbase-mapreduce-${hbase.version}.jar</stock.jar>
     <differential.cases>200</differential.cases>
+    <sharing.schedules>2000</sharing.schedules>
     <!-- A mini cluster keeps about one core busy. -->
     <forkCount>2</forkCount>
     <!-- Which list under dev-support/upstream-tests the profile of that name runs. -->
@@ -147,6 +148,7 @@
             </environmentVariables>
             <systemPropertyVariables>
               <differential.cases>${differential.cases}</differential.cases>
+              <sharing.schedules>${sharing.schedules}</sharing.schedules>
               <root.dir>${root.dir}</root.dir>
               <stock.jar>${stock.jar}</stock.jar>
               <log4j.configuration>file:${root.dir}/dev-support/log4j.properties</log4j.configuration>
@@ -237,6 +239,7 @@
       </modules>
       <properties>
         <differential.cases>5000</differential.cases>
+        <sharing.schedules>100000</sharing.schedules>
         <upstream.tests>all</upstream.tests>
         <forkCount>1</forkCount>
         <jvm>${root.dir}/dev-support/loopback/bin/java</jvm>

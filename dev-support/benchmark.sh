@@ -11,16 +11,17 @@ docs/benchmarks.md has the methods.
   progress   The time and allocation of one getProgress() call, with JMH.
   designs    Balance and progress error on each key design. Also writes target/designs.svg.
   jobs       Job times on skewed tables and on an even one.
+  sharing    Job times with work sharing, under skew that no plan can see.
   scan       Read-ahead, the cost to an empty mapper, and the heap of a task.
   selective  Balance and progress error under time ranges, TTLs, key filters and compression.
   scale      The time to plan 10,000 and 100,000 mocked regions, in a 512 MB heap.
 EOF
 }
 
-(($#)) || set -- progress designs selective jobs scan scale
+(($#)) || set -- progress designs selective jobs sharing scan scale
 for name; do
   case $name in
-    progress | designs | selective | jobs | scan | scale) ;;
+    progress | designs | selective | jobs | sharing | scan | scale) ;;
     --help | -h)
       usage
       exit
@@ -43,6 +44,7 @@ for name; do
       ;;
     selective) launch -Xmx4g dev.scanseries.benchmark.SelectiveBenchmark ;;
     jobs) launch -Xmx4g dev.scanseries.benchmark.JobBenchmark ;;
+    sharing) launch -Xmx6g dev.scanseries.benchmark.SharingBenchmark ;;
     scan) launch -Xmx6g dev.scanseries.benchmark.ScanBenchmark ;;
     scale) launch -Xmx512m dev.scanseries.benchmark.ScaleBenchmark ;;
   esac

@@ -11,6 +11,8 @@ local job runner. Each task's bar is the progress that its record reader reports
   --stock         Runs the job on the stock jar instead of ours.
   --skewed        Puts 70% of the rows in one region, and runs both jars side by side. Ours plans
                   equal-work splits, unless -D chooses a planner.
+  --stragglers    Makes one run of 5% of the rows 50 times as costly, and runs both jars side by
+                  side. In ours, the tasks share work.
   --design NAME   The row keys: sequential-long (default), random-binary, md5-hex, uuid,
                   padded-decimal, long-prefix, salted-time, iso-time, reverse-domain, zipf-tenant
                   or two-clusters.

@@ -69,6 +69,7 @@ expect 2 Usage "$series" apply --parts 01
 printf 'b\r\n\r\na\r\nb\r\n\033[2J\r\n' >"$scratch/keys"
 expect 0 'counted 3 rows of 3' "$demo" --keys "$scratch/keys"
 expect 0 'ours: RowCounter counted 4,000 rows of 4,000' "$demo" --skewed --rows 4000 --delay 0.5
+expect 0 'ours: RowCounter counted 4,000 rows of 4,000' "$demo" --stragglers --rows 4000 --delay 0.3
 expect 2 'no design .nope' "$demo" --design nope
 expect 2 'progress.class=no.Such' "$demo" -D hbase.mapreduce.rowkey.progress.class=no.Such
 

@@ -32,4 +32,8 @@
     <allow class="org\.apache\.hadoop\.hbase\.mapreduce\.(keyspace|settings|estimate\.[A-Z]\w*|RowKeyProgress|TableInputFormat)(\..*)?" regex="true"/>
     <disallow pkg="org.apache.hadoop.hbase.mapreduce"/>
   </subpackage>
+  <subpackage name="sharing">
+    <allow class="org\.apache\.hadoop\.hbase\.mapreduce\.(keyspace|settings|estimate\.[A-Z]\w*|scan)(\..*)?" regex="true"/>
+    <disallow pkg="org.apache.hadoop.hbase.mapreduce"/>
+  </subpackage>
 </import-control>

@@ -13,20 +13,49 @@
  */
 package dev.scanseries;
 
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.util.Bytes;
+
 /** Stands for a mapper's work, by sleeping. */
 public final class Work {
   /** Shorter sleeps are too inexact, so they are saved up. */
   private static final double SHORTEST_SLEEP_MS = 2;
 
+  private static final String HOT_KEY = "work.hot.rows";
+  /** One row in this many is hot. */
+  private static final int HOT_ONE_IN = 20;
+  private static final int HOT_FACTOR = 50;
+  /** A hot range makes all rows together take this many times as long. */
+  public static final double HOT_GROWTH = 1 + (HOT_FACTOR - 1.0) / HOT_ONE_IN;
+
   private final double millisPerRow;
+  private final RowRange hot;
   private double owed;
 
-  public Work(double millisPerRow) {
+  public Work(Configuration conf, double millisPerRow) {
     this.millisPerRow = millisPerRow;
+    String[] keys = conf.getStrings(HOT_KEY);
+    hot =
+      keys == null ? RowRange.EMPTY : RowRange.of(Bytes.fromHex(keys[0]), Bytes.fromHex(keys[1]));
   }
 
-  public void onRow() throws InterruptedException {
-    owed += millisPerRow;
+  /** Returns a run of 5% of the rows, which lies inside one of 8 or 16 equal splits. */
+  public static RowRange hotRange(List<byte[]> rows) {
+    int first = (int) (0.505 * rows.size());
+    return RowRange.closed(rows.get(first),
+      rows.get(first + Math.max(0, rows.size() / HOT_ONE_IN - 1)));
+  }
+
+  /** Makes the rows of that range cost 50 times the rest. */
+  public static void setHotRange(Configuration conf, List<byte[]> rows) {
+    RowRange range = hotRange(rows);
+    conf.setStrings(HOT_KEY, Bytes.toHex(range.start()), Bytes.toHex(range.stop()));
+  }
+
+  public void onRow(byte[] row) throws InterruptedException {
+    owed += millisPerRow * (hot != RowRange.EMPTY && hot.contains(row) ? HOT_FACTOR : 1);
     if (owed >= SHORTEST_SLEEP_MS) {
       long millis = (long) owed;
       owed -= millis;

@@ -47,6 +47,7 @@ import org.apache.hadoop.hbase.mapreduce.scan.TaskHandle;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.ProbeSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
+import org.apache.hadoop.hbase.mapreduce.settings.SharingSettings;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.mapred.Reporter;
 import org.apache.hadoop.mapreduce.TaskAttemptID;
@@ -84,6 +85,8 @@ public class TestSettingsTable {
     .put(ProbeSettings.PROBES_KEY, conf -> new ProbeSettings(conf).probes)
     .put(ReadSettings.STATUS_KEY, conf -> field(reader(conf), "monitor", "status") != null)
     .put(ReadSettings.INTERVAL_KEY, conf -> new ReadSettings(conf).interval)
+    .put(SharingSettings.SHARING_KEY, SharingSettings::isOn)
+    .put(SharingSettings.DIRECTORY_KEY, SharingSettings::directory)
     .put(ReadSettings.READ_AHEAD_KEY, conf -> new ReadSettings(conf).readAhead).build();
 
   /** The documented default of each key. */

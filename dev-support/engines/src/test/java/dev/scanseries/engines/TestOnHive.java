@@ -33,8 +33,10 @@ import org.apache.hadoop.hbase.mapreduce.SharedCluster;
 import org.apache.hadoop.hbase.mapreduce.TableInputFormat;
 import org.apache.hadoop.hbase.mapreduce.TaskReporter;
 import org.apache.hadoop.hbase.mapreduce.TestReaderProgress;
+import org.apache.hadoop.hbase.mapreduce.Warnings;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
+import org.apache.hadoop.hbase.mapreduce.settings.SharingSettings;
 import org.apache.hadoop.hive.hbase.HiveHBaseTableInputFormat;
 import org.apache.hadoop.hive.hbase.ResultWritable;
 import org.apache.hadoop.io.WritableUtils;
@@ -112,6 +114,16 @@ public class TestOnHive {
     readAllRows();
     assertTrue(counts.toString(), counts.size() > 6 && Collections.max(counts) < 1500);
     assertEquals(0, worstProgress, 0.05);
+  }
+
+  @Test
+  public void testSharingIsDeclined() throws IOException {
+    conf.setBoolean(SharingSettings.SHARING_KEY, true);
+    conf.set(SharingSettings.DIRECTORY_KEY, "/tmp/ledgers");
+    try (Warnings warnings = new Warnings()) {
+      readAllRows();
+      warnings.assertOne("HiveHBaseTableInputFormat does not extend TableInputFormat");
+    }
   }
 
   @Test

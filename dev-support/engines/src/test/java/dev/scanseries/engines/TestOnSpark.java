@@ -31,6 +31,8 @@ import org.apache.hadoop.hbase.mapreduce.SharedCluster;
 import org.apache.hadoop.hbase.mapreduce.TableInputFormat;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
+import org.apache.hadoop.hbase.mapreduce.settings.SharingSettings;
+import org.apache.hadoop.hbase.util.Bytes;
 import org.junit.BeforeClass;
 import org.junit.ClassRule;
 import org.junit.Test;
@@ -76,6 +78,22 @@ public class TestOnSpark {
     String output = run(job().set("hbase.regionsizecalculator.enable", false));
     for (String input : INPUTS) {
       assertEquals(input, ROWS.size(), partitions(output, input).getSum());
+    }
+  }
+
+  @Test
+  public void testSharingWithAFailedTaskAndTwoActions() throws Exception {
+    ScanJob job = job().set(SharingSettings.SHARING_KEY, true).set(SharingSettings.DIRECTORY_KEY,
+      "/tmp/ledgers");
+    String output =
+      ChildJvm.run(ChildJvm.sparkClassPath(), job.conf(), "dev.scanseries.spark.SparkSharing");
+    for (String api : Arrays.asList("new", "old")) {
+      assertTrue(output, output.contains(api + " failures=1\n" + api + " same=true"));
+      assertEquals(ROWS.stream().mapToLong(Bytes::hashCode).sum(),
+        Long.parseLong(StringUtils.substringBetween(output, api + " hashes=", "\n")));
+      IntSummaryStatistics rows = partitions(output, api + " rows");
+      assertEquals(api, ROWS.size(), rows.getSum());
+      assertTrue(api + " " + rows, rows.getCount() == 3 && rows.getMax() < 12_000);
     }
   }
 

@@ -13,11 +13,14 @@
  */
 package dev.scanseries.engines;
 
+import static org.apache.hadoop.hbase.mapreduce.sharing.SharingScanner.ROWS_TAKEN;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
 
 import dev.scanseries.Jar;
+import dev.scanseries.Work;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -25,19 +28,34 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import org.apache.commons.io.IOUtils;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hbase.Waiter;
+import org.apache.hadoop.hbase.io.ImmutableBytesWritable;
+import org.apache.hadoop.hbase.mapreduce.TableInputFormat;
+import org.apache.hadoop.hbase.mapreduce.settings.SharingSettings;
 import org.apache.hadoop.hbase.util.Bytes;
+import org.apache.hadoop.io.NullWritable;
+import org.apache.hadoop.mapreduce.InputSplit;
 import org.apache.hadoop.mapreduce.Job;
+import org.apache.hadoop.mapreduce.JobContext;
 import org.apache.hadoop.mapreduce.JobCounter;
+import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.TaskAttemptID;
 import org.apache.hadoop.mapreduce.TaskCounter;
 import org.apache.hadoop.mapreduce.TaskReport;
 import org.apache.hadoop.mapreduce.TaskType;
+import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
+import org.apache.hadoop.mapreduce.lib.output.TextOutputFormat;
 import org.junit.After;
 import org.junit.ClassRule;
 import org.junit.Rule;
 import org.junit.Test;
 import org.junit.rules.Timeout;
 
+import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 import org.apache.hbase.thirdparty.com.google.common.collect.Ordering;
 import org.apache.hbase.thirdparty.com.google.common.io.Resources;
 
@@ -90,6 +108,57 @@ public class TestOnYarn {
     job.killTask(running.get(0));
     assertEveryRowOnce();
     assertEquals(1, count(JobCounter.NUM_KILLED_MAPS));
+  }
+
+  /** The speculator's two attempts of one task follow one log, or the later one fails. */
+  @Test
+  public void testSharingWithAReducerAKilledAttemptAndSpeculation() throws Exception {
+    job = YARN.job(Jar.OURS, 3);
+    Configuration conf = job.getConfiguration();
+    conf.setBoolean(SharingSettings.SHARING_KEY, true);
+    conf.setInt(MRJobConfig.IO_SORT_MB, 8);
+    Work.setHotRange(conf, Yarn.ROWS);
+    job.setInputFormatClass(Speculating.class);
+    job.setMapperClass(Yarn.Forwarder.class);
+    job.setNumReduceTasks(1);
+    job.setOutputKeyClass(ImmutableBytesWritable.class);
+    job.setOutputValueClass(NullWritable.class);
+    job.setOutputFormatClass(TextOutputFormat.class);
+    Path output = new Path("/shared");
+    FileOutputFormat.setOutputPath(job, output);
+    job.submit();
+    // An attempt that has taken rows is the one whose retry has most to get right.
+    List<TaskAttemptID> helpers = new ArrayList<>();
+    Yarn.await(job, tasks -> {
+      tasks.stream().filter(task -> task.getProgress() > 0.66)
+        .filter(
+          task -> task.getTaskCounters().findCounter("HBaseCounters", ROWS_TAKEN).getValue() > 0)
+        .forEach(task -> helpers.addAll(task.getRunningTaskAttemptIds()));
+      return !helpers.isEmpty();
+    });
+    job.killTask(helpers.get(0));
+    assertTrue(job.waitForCompletion(false));
+
+    FileSystem fs = output.getFileSystem(conf);
+    try (InputStream in = fs.open(new Path(output, "part-r-00000"))) {
+      assertEquals(Lists.transform(Yarn.ROWS, row -> new ImmutableBytesWritable(row).toString()),
+        IOUtils.readLines(in, StandardCharsets.UTF_8));
+    }
+    assertTrue(job.getCounters().findCounter("HBaseCounters", ROWS_TAKEN).getValue() > 0);
+    // Four tasks, the retry, and at least one speculative attempt.
+    assertTrue(job.getCounters().toString(), count(JobCounter.TOTAL_LAUNCHED_MAPS) >= 6);
+    Path staging = new Path(conf.get(MRJobConfig.MAPREDUCE_JOB_DIR));
+    Waiter.waitFor(conf, 30_000, () -> !fs.exists(staging));
+  }
+
+  /** Turns speculation on again after planning has turned it off. */
+  public static final class Speculating extends TableInputFormat {
+    @Override
+    public List<InputSplit> getSplits(JobContext context) throws IOException {
+      List<InputSplit> splits = super.getSplits(context);
+      context.getConfiguration().setBoolean(MRJobConfig.MAP_SPECULATIVE, true);
+      return splits;
+    }
   }
 
   @Test

@@ -68,14 +68,33 @@ final class Yarn extends ExternalResource {
       Configuration conf = context.getConfiguration();
       TaskAttemptID attempt = context.getTaskAttemptID();
       boolean first = attempt.getId() == 0 && attempt.getTaskID().getId() == 0;
-      work = new Work(conf.getDouble(DELAY_KEY, 0) * (first ? conf.getInt(STRAGGLER_KEY, 1) : 1));
+      work =
+        new Work(conf, conf.getDouble(DELAY_KEY, 0) * (first ? conf.getInt(STRAGGLER_KEY, 1) : 1));
     }
 
     @Override
     protected void map(ImmutableBytesWritable row, Result result, Context context)
       throws InterruptedException {
       context.getCounter("test", "hashes").increment(Bytes.hashCode(result.getRow()));
-      work.onRow();
+      work.onRow(row.get());
+    }
+  }
+
+  /** Gives each row to the reducer, after some work. */
+  public static final class Forwarder extends TableMapper<ImmutableBytesWritable, NullWritable> {
+    private Work work;
+
+    @Override
+    protected void setup(Context context) {
+      Configuration conf = context.getConfiguration();
+      work = new Work(conf, conf.getDouble(DELAY_KEY, 0));
+    }
+
+    @Override
+    protected void map(ImmutableBytesWritable row, Result result, Context context)
+      throws IOException, InterruptedException {
+      context.write(row, NullWritable.get());
+      work.onRow(row.get());
     }
   }
 
@@ -109,6 +128,8 @@ final class Yarn extends ExternalResource {
     String options = "-Xmx512m " + String.join(" ", ChildJvm.jvmOptions());
     conf.set(MRJobConfig.MR_AM_COMMAND_OPTS, options);
     conf.set(MRJobConfig.MAP_JAVA_OPTS, options);
+    conf.set(MRJobConfig.REDUCE_JAVA_OPTS, options);
+    conf.setInt(MRJobConfig.REDUCE_MEMORY_MB, 1024);
     conf.setInt(MRJobConfig.MR_AM_VMEM_MB, 1024);
     conf.setInt(MRJobConfig.MAP_MEMORY_MB, 1024);
     conf.setInt("mapreduce.task.progress-report.interval", 500);

@@ -18,6 +18,7 @@ import static org.junit.Assert.assertEquals;
 import dev.scanseries.Jar;
 import dev.scanseries.LocalJobs;
 import dev.scanseries.Work;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.io.ImmutableBytesWritable;
@@ -33,9 +34,11 @@ import org.apache.hadoop.mapreduce.lib.output.NullOutputFormat;
 
 /** A map-only job over a table, whose mapper does nothing but stand for work. */
 final class TimedJob implements Report.Timed {
+  /** Makes one task this many times slower. */
+  static final String SLOW_TASK_KEY = "benchmark.slow.task";
   private static final String DELAY_KEY = "benchmark.delay.ms";
 
-  private final JobConf conf;
+  final JobConf conf;
   private final long rows;
 
   TimedJob(SharedCluster cluster, Jar jar, TableName table, long rows, double millisPerRow) {
@@ -71,13 +74,17 @@ final class TimedJob implements Report.Timed {
 
     @Override
     protected void setup(Context context) {
-      work = new Work(context.getConfiguration().getDouble(DELAY_KEY, 0));
+      Configuration conf = context.getConfiguration();
+      work = new Work(conf,
+        conf.getDouble(DELAY_KEY, 0) * (context.getTaskAttemptID().getTaskID().getId() == 0
+          ? conf.getInt(SLOW_TASK_KEY, 1)
+          : 1));
     }
 
     @Override
     protected void map(ImmutableBytesWritable row, Result result, Context context)
       throws InterruptedException {
-      work.onRow();
+      work.onRow(row.get());
     }
   }
 }

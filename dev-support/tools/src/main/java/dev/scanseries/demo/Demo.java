@@ -16,6 +16,7 @@ package dev.scanseries.demo;
 import dev.scanseries.Jar;
 import dev.scanseries.LocalJobs;
 import dev.scanseries.Tables;
+import dev.scanseries.Work;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Collection;
@@ -39,6 +40,7 @@ import org.apache.hadoop.hbase.mapreduce.SharedCluster;
 import org.apache.hadoop.hbase.mapreduce.TableInputFormatBase;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
+import org.apache.hadoop.hbase.mapreduce.settings.SharingSettings;
 import org.apache.hadoop.hbase.mapreduce.split.Planner;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.Job;
@@ -46,6 +48,7 @@ import org.apache.hadoop.mapreduce.MRJobConfig;
 
 /** Counts a table's rows with HBase's RowCounter, and shows what its tasks report. */
 public final class Demo {
+  private static final long REFRESH_MS = 150;
   private static final int REGIONS = 4;
   private static final int SKEWED_REGIONS = 8;
   private static final List<String> PLANNER_KEYS = Arrays.asList(PlanSettings.EQUAL_WORK_KEY,
@@ -60,7 +63,9 @@ public final class Demo {
     this.options = options;
     jars = options.stock
       ? Arrays.asList(Jar.STOCK)
-      : options.skewed ? Arrays.asList(Jar.values()) : Arrays.asList(Jar.OURS);
+      : options.skewed || options.stragglers
+        ? Arrays.asList(Jar.values())
+        : Arrays.asList(Jar.OURS);
     if (
       options.skewed && !options.stock
         && Collections.disjoint(options.settings.keySet(), PLANNER_KEYS)
@@ -71,6 +76,9 @@ public final class Demo {
       }
       settings.put(RowKeyProgress.PROGRESS_CLASS_KEY, SampledRowKeyProgress.class.getSimpleName());
     }
+    if (options.stragglers && !options.stock) {
+      settings.put(SharingSettings.SHARING_KEY, "true");
+    }
     settings.putAll(options.settings);
     if (!options.stock) {
       // The job would find these mistakes too, but only after the cluster has started.
@@ -78,6 +86,7 @@ public final class Demo {
       settings.forEach(conf::set);
       ReadSettings.check(conf, new Scan());
       Planner.of(conf);
+      SharingSettings.isOn(conf);
     }
   }
 
@@ -101,7 +110,7 @@ public final class Demo {
     SharedCluster cluster = Tables.start(new SharedCluster());
     List<byte[]> boundaries = options.skewed
       ? Tables.skewed(options.keys, SKEWED_REGIONS, SKEWED_REGIONS / 2)
-      : Tables.even(options.keys, REGIONS);
+      : Tables.even(options.keys, options.stragglers ? SKEWED_REGIONS : REGIONS);
     System.out.printf(Locale.ROOT, "Loading %,d rows with %s into %d regions.%n",
       options.keys.size(), options.keysName, boundaries.size() + 1);
     // 40 MB where the rows allow, because servers report sizes in whole megabytes.
@@ -109,6 +118,9 @@ public final class Demo {
     TableName table = Tables.load(cluster, cluster.newTable(), options.keys, boundaries, valueSize);
     System.out.printf(Locale.ROOT, "Each row takes %.3g ms, to stand for a mapper's work.%n",
       options.delayMs);
+    if (options.stragglers) {
+      System.out.println("One run of 5% of the rows takes 50 times as long.");
+    }
     settings.forEach((key, value) -> System.out.println("  -D " + key + "=" + value));
 
     Map<Job, Future<Double>> jobs = new LinkedHashMap<>();
@@ -130,6 +142,9 @@ public final class Demo {
     JobConf conf = LocalJobs.conf(cluster, jar);
     settings.forEach(conf::set);
     conf.setDouble(WatchedInputFormat.DELAY_KEY, options.delayMs);
+    if (options.stragglers) {
+      Work.setHotRange(conf, options.keys);
+    }
     Job job = (Job) conf.getClassByName(RowCounter.class.getName())
       .getMethod("createSubmittableJob", Configuration.class, String[].class)
       .invoke(null, conf, new String[]{table.getNameAsString()});
@@ -144,7 +159,7 @@ public final class Demo {
     Map<Jar, Double> seconds = new EnumMap<>(Jar.class);
     boolean ended;
     do {
-      Thread.sleep(display.refreshMs());
+      Thread.sleep(REFRESH_MS);
       ended = jobs.stream().allMatch(Future::isDone);
       Map<String, List<TaskView>> frame = new LinkedHashMap<>();
       for (Jar jar : jars) {
@@ -157,7 +172,7 @@ public final class Demo {
         }
         frame.put(String.format(Locale.ROOT, "%s, %.0f s", jar, seconds.get(jar)), tasks);
       }
-      display.show(frame);
+      display.show(frame, (System.nanoTime() - start) / 1e9, ended);
     } while (!ended);
   }
 

@@ -13,6 +13,7 @@
  */
 package dev.scanseries.demo;
 
+import dev.scanseries.Work;
 import java.nio.file.Paths;
 import java.util.Arrays;
 import java.util.List;
@@ -38,6 +39,7 @@ final class DemoOptions {
 
   final boolean stock;
   final boolean skewed;
+  final boolean stragglers;
   final String keysName;
   final List<byte[]> keys;
   final double delayMs;
@@ -48,6 +50,7 @@ final class DemoOptions {
     Validate.isTrue(line.getArgList().isEmpty(), "unexpected %s", line.getArgList());
     stock = line.hasOption("stock");
     skewed = line.hasOption("skewed");
+    stragglers = line.hasOption("stragglers");
     if (line.hasOption("keys")) {
       Validate.isTrue(!line.hasOption("design") && !line.hasOption("rows"),
         "--keys goes with neither --design nor --rows");
@@ -65,6 +68,7 @@ final class DemoOptions {
     String delay = line.getOptionValue("delay");
     delayMs = delay == null
       ? Math.min(MAX_DEFAULT_DELAY_MS, DEFAULT_WORK_MS / keys.size())
+        / (stragglers ? Work.HOT_GROWTH : 1)
       : NumberUtils.toDouble(delay, -1);
     Validate.isTrue(delayMs >= 0 && delayMs <= 60_000, "--delay %s is not a number from 0 to 60000",
       delay);
@@ -74,8 +78,9 @@ final class DemoOptions {
 
   private static CommandLine parse(String... args) {
     Options options =
-      new Options().addOption(null, "stock", false, null).addOption(null, "skewed", false, null)
-        .addOption(Option.builder("D").numberOfArgs(2).valueSeparator('=').build());
+      new Options().addOption(Option.builder("D").numberOfArgs(2).valueSeparator('=').build());
+    Stream.of("stock", "skewed", "stragglers")
+      .forEach(name -> options.addOption(null, name, false, null));
     Stream.of("design", "keys", "rows", "delay")
       .forEach(name -> options.addOption(null, name, true, null));
     try {

@@ -33,6 +33,7 @@ final class Display {
   private final int height;
   private final int width;
   private int linesDrawn;
+  private double nextPlainFrame = 2;
 
   /** Takes the terminal's rows and columns as {@code stty size} prints them, or no text. */
   Display(PrintStream out, String terminalSize) {
@@ -45,11 +46,12 @@ final class Display {
     return height > 0 && width > 0;
   }
 
-  long refreshMs() {
-    return isTerminal() ? 150 : 2000;
-  }
-
-  void show(Map<String, List<TaskView>> jobs) {
+  /** Off a terminal, only the last frame is shown, and those after 2, 6, 18 seconds and so on. */
+  void show(Map<String, List<TaskView>> jobs, double seconds, boolean last) {
+    if (!isTerminal() && !last && seconds < nextPlainFrame) {
+      return;
+    }
+    nextPlainFrame = 3 * seconds;
     List<String> lines = new ArrayList<>();
     // Lines that have scrolled off a terminal cannot be redrawn.
     int room = isTerminal() ? Math.max(2, (height - 1) / jobs.size() - 1) : Integer.MAX_VALUE;
@@ -85,7 +87,7 @@ final class Display {
         lines.add(String.format(
           Locale.ROOT, "%3d [%s] %3d%% %,7d rows  %s", i, StringUtils
             .rightPad(StringUtils.repeat('#', (int) (BAR_WIDTH * progress)), BAR_WIDTH, '.'),
-          (int) (100 * progress), task.rows, task.closed ? "done" : task.status));
+          (int) (100 * progress), task.rows, task.closed ? "done" : task.status.get()));
       }
     }
     if (shown < tasks.size()) {

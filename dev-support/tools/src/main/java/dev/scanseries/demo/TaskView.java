@@ -13,11 +13,13 @@
  */
 package dev.scanseries.demo;
 
+import java.util.function.Supplier;
+
 /** What one task's reader last reported. The task writes it, and the display reads it. */
 final class TaskView {
   volatile float progress;
   volatile long rows;
-  volatile String status = "";
+  volatile Supplier<String> status = () -> "";
   volatile boolean closed;
   volatile Exception failure;
 }

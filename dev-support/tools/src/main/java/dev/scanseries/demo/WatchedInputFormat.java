@@ -73,7 +73,6 @@ public final class WatchedInputFormat extends InputFormat<ImmutableBytesWritable
   private static final class Watched extends RecordReader<ImmutableBytesWritable, Result> {
     private final RecordReader<ImmutableBytesWritable, Result> reader;
     private final TaskView view;
-    private TaskAttemptContext task;
     private Work work;
     private long rows;
 
@@ -85,8 +84,9 @@ public final class WatchedInputFormat extends InputFormat<ImmutableBytesWritable
     @Override
     public void initialize(InputSplit split, TaskAttemptContext context)
       throws IOException, InterruptedException {
-      task = context;
-      work = new Work(context.getConfiguration().getDouble(DELAY_KEY, 0));
+      view.status = context::getStatus;
+      work =
+        new Work(context.getConfiguration(), context.getConfiguration().getDouble(DELAY_KEY, 0));
       try {
         reader.initialize(split, context);
       } catch (IOException | RuntimeException e) {
@@ -106,7 +106,7 @@ public final class WatchedInputFormat extends InputFormat<ImmutableBytesWritable
         throw e;
       }
       view.rows = ++rows;
-      work.onRow();
+      work.onRow(reader.getCurrentValue().getRow());
       return true;
     }
 
@@ -114,7 +114,6 @@ public final class WatchedInputFormat extends InputFormat<ImmutableBytesWritable
     public float getProgress() throws IOException, InterruptedException {
       float progress = reader.getProgress();
       view.progress = progress;
-      view.status = task.getStatus();
       return progress;
     }
 

@@ -34,6 +34,7 @@ import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRanges;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange.Basis;
+import org.apache.hadoop.hbase.mapreduce.settings.SharingSettings;
 import org.apache.hadoop.hbase.mapreduce.split.Layout;
 import org.apache.hadoop.hbase.mapreduce.split.Planner;
 import org.apache.yetus.audience.InterfaceAudience;
@@ -49,6 +50,7 @@ final class SnapshotPlanning {
 
   /** Takes one split for each region of each scan, and returns the job's splits. */
   static List<InputSplit> splits(Configuration conf, List<InputSplit> regions) throws IOException {
+    SharingSettings.decline(conf, "it reads a snapshot");
     Optional<Planner> planner =
       Planner.of(conf, TableSnapshotInputFormatImpl.NUM_SPLITS_PER_REGION);
     if (!planner.isPresent()) {

@@ -98,6 +98,10 @@ final class TableSplitRanges {
 
   /** Returns a copy of the job's scan that reads the rows of a finished split. */
   static Scan scanOf(TableSplit split, Scan scan) throws IOException {
+    return SharedSplits.withTicket(narrow(scan, split), split);
+  }
+
+  private static Scan narrow(Scan scan, TableSplit split) throws IOException {
     if (scan.isReversed()) {
       Scan carried = split.getScan();
       RowRange ascending = RowRange.of(split.getStartRow(), split.getEndRow());

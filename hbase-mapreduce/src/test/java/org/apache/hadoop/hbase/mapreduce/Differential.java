@@ -18,14 +18,20 @@ import static org.junit.Assert.assertTrue;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.mapreduce.sharing.SharingScanner;
+import org.apache.hadoop.hbase.mapreduce.sharing.VirtualTime;
+
+import org.apache.hbase.thirdparty.com.google.common.util.concurrent.Runnables;
 
 /** Compares random jobs with one plain client scan, cell for cell. */
 final class Differential {
@@ -47,6 +53,7 @@ final class Differential {
   }
 
   void runFrom(int firstSeed) {
+    AtomicLong rowsTaken = new AtomicLong();
     Seeds.forRange(firstSeed, Math.min(CASES, firstSeed + CASES_PER_RUN), random -> {
       int number = random.nextInt(TABLES);
       if (!pool.containsKey(number)) {
@@ -55,33 +62,64 @@ final class Differential {
       }
       RandomCase each = new RandomCase(cluster, pool.get(number), random);
       try {
-        compare(each);
+        compare(each, random);
       } catch (IOException | AssertionError e) {
         throw new AssertionError(each + ": " + e.getMessage(), e);
       }
+      rowsTaken.addAndGet(each.job.reporter().hbaseCounter(SharingScanner.ROWS_TAKEN));
     });
+    assertTrue("No rows were shared", rowsTaken.get() > 0 || Seeds.isReplay());
   }
 
-  private static void compare(RandomCase each) throws Exception {
+  private static void compare(RandomCase each, Random random) throws Exception {
     List<Result> expected = SharedCluster.scan(each.connection, each.table.name, each.scan);
-    List<List<Result>> splits = new ArrayList<>();
-    for (ScanJob.Split split : each.job.splits()) {
-      assertTrue("length", split.length > 0);
-      splits.add(read(each.job, split));
+    List<ScanJob.Split> splits = each.job.splits();
+    splits.forEach(split -> assertTrue("length", split.length > 0));
+    List<Result> actual;
+    if (each.sharing) {
+      actual = SharedTasks.inScanOrder(
+        SharedTasks.run(splits, (number, split) -> runTask(each.job, split, random)), each.scan);
+    } else {
+      List<List<Result>> results = new ArrayList<>();
+      for (ScanJob.Split split : splits) {
+        results.add(read(each.job, split, Runnables.doNothing()));
+      }
+      actual = ScanJob.inScanOrder(results, each.scan);
     }
-    List<Result> actual = ScanJob.inScanOrder(splits, each.scan);
     assertEquals(ScanJob.cellsOf(expected), ScanJob.cellsOf(actual));
     if (each.scan.getBatch() < 0 && !each.scan.getAllowPartialResults()) {
       assertEquals(ScanJob.rowsOf(expected), ScanJob.rowsOf(actual));
     }
   }
 
-  private static List<Result> read(ScanJob job, ScanJob.Split split) throws Exception {
+  /** Runs a task that may be slow, die once, and be run again after it has finished. */
+  private static List<Result> runTask(ScanJob job, ScanJob.Split split, Random random)
+    throws Exception {
+    long millisPerResult = Seeds.pick(random, Arrays.asList(0, 0, 300, 2000));
+    Runnable mapper = () -> VirtualTime.sleep(millisPerResult);
+    if (random.nextInt(4) == 0) {
+      try (SplitReader dying = job.open(split)) {
+        for (int left = random.nextInt(30); left > 0 && dying.next() != null; left--) {
+          mapper.run();
+        }
+      }
+    }
+    List<Result> results = read(job, split, mapper);
+    if (random.nextInt(4) == 0) {
+      assertEquals("a second attempt", ScanJob.cellsOf(results),
+        ScanJob.cellsOf(read(job, split, mapper)));
+    }
+    return results;
+  }
+
+  private static List<Result> read(ScanJob job, ScanJob.Split split, Runnable mapper)
+    throws Exception {
     List<Result> results = new ArrayList<>();
     try (SplitReader reader = job.open(split)) {
       float progress = 0;
       for (Result result = reader.next(); result != null; result = reader.next()) {
         results.add(result);
+        mapper.run();
         assertTrue("progress", reader.progress() >= progress && reader.progress() <= 1);
         progress = reader.progress();
       }

@@ -50,6 +50,8 @@ final class RandomCase {
   final ScanJob job;
   /** That of the user who runs the job. */
   final Connection connection;
+  /** Whether the job asks that its tasks share work. */
+  final boolean sharing;
 
   private final Random random;
 
@@ -95,6 +97,10 @@ final class RandomCase {
     }
     settings.forEach(job::set);
     injectFaults();
+    sharing = random.nextInt(6) < (format.isSnapshot() ? 1 : 4);
+    if (sharing) {
+      SharedTasks.share(cluster, job);
+    }
   }
 
   @SafeVarargs
@@ -251,7 +257,8 @@ final class RandomCase {
   @Override
   public String toString() {
     return format + (user == null ? "" : " as " + user) + (scan.isRaw() ? " raw " : " ") + settings
-      + " " + RowRange.of(scan) + (scan.isReversed() ? " reversed " : " ") + scan
-      + " with regions at " + Keys.text(table.boundaries);
+      + (sharing ? " sharing" : "") + " " + RowRange.of(scan)
+      + (scan.isReversed() ? " reversed " : " ") + scan + " with regions at "
+      + Keys.text(table.boundaries);
   }
 }

@@ -49,6 +49,11 @@ public final class Seeds {
     });
   }
 
+  /** Returns whether only one case is run. */
+  public static boolean isReplay() {
+    return Long.getLong("test.seed") != null;
+  }
+
   public static <T> T pick(Random random, List<T> choices) {
     return choices.get(random.nextInt(choices.size()));
   }

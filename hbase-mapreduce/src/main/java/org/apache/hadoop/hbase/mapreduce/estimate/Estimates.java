@@ -90,8 +90,14 @@ public final class Estimates implements Closeable {
 
   /** Returns where the bytes of a task's split are, which is empty if nothing could tell. */
   public static KeyDistribution ofSplit(TableData data, Scan scan) throws IOException {
-    BestEffort effort = new BestEffort("This task's progress will be less exact",
-      PATIENCE_OF_A_TASK, PATIENCE_OF_A_TASK.multipliedBy(3));
+    return ofSplit(data, scan, effortOfATask("This task's progress will be less exact"));
+  }
+
+  static BestEffort effortOfATask(String consequence) {
+    return new BestEffort(consequence, PATIENCE_OF_A_TASK, PATIENCE_OF_A_TASK.multipliedBy(3));
+  }
+
+  static KeyDistribution ofSplit(TableData data, Scan scan, BestEffort effort) throws IOException {
     // A file system that does not answer must not cost the probes their time.
     try (Estimates estimates = new Estimates(data.conf(), effort, effort.another())) {
       List<Estimate> split = Lists.newArrayList(

@@ -64,6 +64,11 @@ public final class CutKey {
           : scan;
   }
 
+  /** Takes that note off the scan, and returns the scan. */
+  public static Scan unmark(Scan scan) {
+    return scan.setAttribute(MARK, null);
+  }
+
   /** Changes the scan of a live table before it is opened. */
   static void hide(Table table, Scan scan) throws IOException {
     byte[] key = scan.getStartRow();
@@ -93,7 +98,7 @@ public final class CutKey {
 
   private static boolean takeMark(Scan scan) {
     byte[] key = scan.getAttribute(MARK);
-    scan.setAttribute(MARK, null);
+    unmark(scan);
     return Bytes.equals(key, scan.getStartRow());
   }
 

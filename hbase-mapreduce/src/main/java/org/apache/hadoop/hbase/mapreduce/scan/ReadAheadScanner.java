@@ -139,6 +139,12 @@ public final class ReadAheadScanner implements ResultScanner {
     }
   }
 
+  boolean hasResultAtHand() {
+    synchronized (queue) {
+      return !queue.isEmpty();
+    }
+  }
+
   @Override
   public Result next() throws IOException {
     try {

@@ -13,6 +13,7 @@
  */
 package org.apache.hadoop.hbase.mapreduce.scan;
 
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
@@ -54,6 +55,8 @@ public final class ScanMonitor {
   private long mapperNanos;
   /** How many more records may go untimed. */
   private int untimed;
+  /** What the task does since its own rows have ended, or null. */
+  private String activity;
 
   /** @param publishMetrics adds the scanner's metrics to the counters, and says if it has any */
   ScanMonitor(ReadSettings settings, TaskHandle task, SplitProgress progress,
@@ -106,11 +109,30 @@ public final class ScanMonitor {
       return;
     }
     switchTo(forMapper);
-    if (result == null || switchedAt - refreshedAt >= interval) {
+    refresh(result == null);
+  }
+
+  /** Shows at once what the task does, if that is not null and not what it did. */
+  void setActivity(String text) {
+    boolean changed = !Objects.equals(text, activity);
+    activity = text;
+    if (text != null) {
+      switchTo(false);
+      refresh(changed);
+    }
+  }
+
+  /** Counts the time since the last call as neither the mapper's nor HBase's. */
+  void onIdle() {
+    switchedAt = nanoClock.getAsLong();
+  }
+
+  private void refresh(boolean now) {
+    if (now || switchedAt - refreshedAt >= interval) {
       refreshedAt = switchedAt;
       publishCounters();
       if (status != null && !task.status().filter(ScanStatus::isMappers).isPresent()) {
-        task.setStatus(status.next(switchedAt, progress.get()));
+        task.setStatus(status.next(switchedAt, progress.get(), activity));
       }
     }
   }

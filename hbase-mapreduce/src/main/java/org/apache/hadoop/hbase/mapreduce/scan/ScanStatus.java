@@ -71,12 +71,16 @@ final class ScanStatus {
     }
   }
 
-  /** Returns the text, and begins the next interval. */
-  String next(long nowNanos, float progress) {
+  /**
+   * Returns the text, and begins the next interval.
+   * @param activity stands in the place of the time left, unless it is null
+   */
+  String next(long nowNanos, float progress, String activity) {
     double seconds = Math.max(1, nowNanos - shownAt) / 1e9;
     String text = MARK + String.format(Locale.ROOT, "%,.0f rows/s, %,d rows, %s, %d%%, %s%s",
       (rows - rowsShown) / seconds, rows, TraditionalBinaryPrefix.long2String(bytes, "B", 1),
-      (int) (100 * progress), timeLeft(nowNanos - startedAt, progress),
+      (int) (100 * progress),
+      activity == null ? timeLeft(nowNanos - startedAt, progress) : activity,
       row == null ? "" : ", at " + shown(row));
     shownAt = nowNanos;
     rowsShown = rows;

@@ -70,6 +70,10 @@ public final class SplitProgress implements Closeable {
   private volatile RowKeyProgress estimator;
   private volatile byte[] row;
   private float progress;
+  /** The share of the split that will be read. */
+  private float share = 1;
+  /** Where the split ends now, until the estimator has turned that into a share. */
+  private byte[] newEnd;
   /** Runs from the start until the first estimate. */
   private final Stopwatch age = Stopwatch.createStarted();
   private final long waitMillis;
@@ -160,8 +164,11 @@ public final class SplitProgress implements Closeable {
     RowKeyProgress ready = estimator;
     if (row != null && ready != null) {
       try {
-        float below = ready.getProgress(row);
-        float estimate = reversed ? 1 - below : below;
+        if (newEnd != null) {
+          share = newEnd.length == 0 ? 1 : shareUpTo(newEnd, ready);
+          newEnd = null;
+        }
+        float estimate = shareUpTo(row, ready) / share;
         // No comparison with NaN holds.
         if (estimate > progress) {
           progress = Math.min(1, estimate);
@@ -171,6 +178,16 @@ public final class SplitProgress implements Closeable {
       }
     }
     return progress;
+  }
+
+  private float shareUpTo(byte[] key, RowKeyProgress ready) {
+    float below = ready.getProgress(key);
+    return reversed ? 1 - below : below;
+  }
+
+  /** Notes that the split's rows beyond this key, which may be an open end, will not be read. */
+  synchronized void endAt(byte[] key) {
+    newEnd = key;
   }
 
   private void drop(RowKeyProgress failed, Throwable cause) {

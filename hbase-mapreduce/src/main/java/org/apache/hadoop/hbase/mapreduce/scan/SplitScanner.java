@@ -42,7 +42,7 @@ import org.apache.hbase.thirdparty.com.google.common.base.Throwables;
  * from a mapper that has not asked for them itself.
  */
 @InterfaceAudience.Private
-public final class SplitScanner implements Closeable {
+public class SplitScanner implements Closeable {
   private static final String STALE_COUNTER = "NUM_SCAN_RESULTS_STALE";
 
   /** Null outside a job, where the table's applies. */
@@ -70,9 +70,14 @@ public final class SplitScanner implements Closeable {
 
   /** Starts to read a live table. If a split is open, it goes on with this scan instead. */
   public void openTable(Table table, Scan scan) throws IOException {
+    openTable(table, scan, scan);
+  }
+
+  /** @param split the scan by which progress is measured, if no split is open */
+  protected final void openTable(Table table, Scan split, Scan scan) throws IOException {
     closeScanner();
     ended = false;
-    Configuration jobConf = conf == null ? table.getConfiguration() : conf;
+    Configuration jobConf = confFor(table);
     ReadSettings settings = new ReadSettings(jobConf);
     showCursors = scan.isNeedCursorResult();
     // The client's own prefetch fails on a cursor, so read-ahead does its work.
@@ -86,11 +91,15 @@ public final class SplitScanner implements Closeable {
     atHand = source::hasResultAtHand;
     scanner = new ResumingScanner(source, tuned);
     if (monitor == null) {
-      watch(settings, scan, table::getScanner, new LiveTable(jobConf, table, false));
+      watch(settings, split, table::getScanner, new LiveTable(jobConf, table, false));
     }
     if (prefetch || settings.readAhead) {
       readAhead(jobConf, tuned);
     }
+  }
+
+  protected final Configuration confFor(Table table) {
+    return conf == null ? table.getConfiguration() : conf;
   }
 
   /**
@@ -130,7 +139,7 @@ public final class SplitScanner implements Closeable {
     ReadAheadScanner ahead = new ReadAheadScanner(jobConf, scan, scanner);
     scanner = ahead;
     localHeartbeats = ahead::offer;
-    atHand = () -> false;
+    atHand = ahead::hasResultAtHand;
   }
 
   /** Returns the mapper's next result, or null at the end. */
@@ -145,12 +154,12 @@ public final class SplitScanner implements Closeable {
     if (scanner == null) {
       throw new IOException("The reader is not open, and has not reached the end of its split");
     }
-    monitor.onRequest(atHand.getAsBoolean());
+    monitor.onRequest(hasResultAtHand());
     try {
-      Result result = scanner.next();
+      Result result = fetch();
       while (result != null && result.isCursor() && !showCursors) {
         onHeartbeat(result);
-        result = scanner.next();
+        result = fetch();
       }
       ended = result == null;
       if (!ended && result.isStale()) {
@@ -164,6 +173,38 @@ public final class SplitScanner implements Closeable {
       monitor.onStop();
       throw e;
     }
+  }
+
+  /** Returns the open scanner's next result, which may be a cursor. */
+  protected Result fetch() throws IOException {
+    return scanner.next();
+  }
+
+  protected final boolean hasResultAtHand() {
+    return atHand.getAsBoolean();
+  }
+
+  /** Notes that the task will read its split only up to this key, which may be an open end. */
+  protected final void endProgressAt(byte[] key) {
+    progress.endAt(key);
+  }
+
+  /** Notes what the task does now that its own rows have ended, or null if nothing. */
+  protected final void setActivity(String activity) {
+    if (activity != null) {
+      progress.track(null);
+    }
+    monitor.setActivity(activity);
+  }
+
+  /** Notes that the task has been idle on purpose since it last said what it does. */
+  protected final void onIdle() {
+    task.keepAlive();
+    monitor.onIdle();
+  }
+
+  protected final void count(String counter, long amount) {
+    task.count(counter, amount);
   }
 
   private void onHeartbeat(Result cursor) {

@@ -116,7 +116,7 @@ public class TestScanMonitor {
       random.nextBytes(key);
       ScanStatus status = new ScanStatus(0);
       status.add(piece(key, false));
-      String text = status.next(1, random.nextFloat());
+      String text = status.next(1, random.nextFloat(), null);
       assertTrue(text, text.matches("[ -~&&[^<>&\"'`]]{1,300}"));
       String shown = StringUtils.substringAfter(text, ", at ");
       assertArrayEquals(
