@@ -31,14 +31,14 @@ public final class Work {
   public static final double HOT_GROWTH = 1 + (HOT_FACTOR - 1.0) / HOT_ONE_IN;
 
   private final double millisPerRow;
+  /** Null if all rows cost the same. */
   private final RowRange hot;
   private double owed;
 
   public Work(Configuration conf, double millisPerRow) {
     this.millisPerRow = millisPerRow;
     String[] keys = conf.getStrings(HOT_KEY);
-    hot =
-      keys == null ? RowRange.EMPTY : RowRange.of(Bytes.fromHex(keys[0]), Bytes.fromHex(keys[1]));
+    hot = keys == null ? null : RowRange.of(Bytes.fromHex(keys[0]), Bytes.fromHex(keys[1]));
   }
 
   /** Returns a run of 5% of the rows, which lies inside one of 8 or 16 equal splits. */
@@ -55,7 +55,7 @@ public final class Work {
   }
 
   public void onRow(byte[] row) throws InterruptedException {
-    owed += millisPerRow * (hot != RowRange.EMPTY && hot.contains(row) ? HOT_FACTOR : 1);
+    owed += millisPerRow * (hot != null && hot.contains(row) ? HOT_FACTOR : 1);
     if (owed >= SHORTEST_SLEEP_MS) {
       long millis = (long) owed;
       owed -= millis;

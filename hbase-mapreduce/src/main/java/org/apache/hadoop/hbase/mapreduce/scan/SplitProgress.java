@@ -48,6 +48,9 @@ import org.apache.hbase.thirdparty.com.google.common.util.concurrent.Uninterrupt
 @InterfaceAudience.Private
 public final class SplitProgress implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(SplitProgress.class);
+  /** An estimate for each row would slow a quick mapper, so after this many, few rows count. */
+  private static final int ROWS_TRACKED_IN_FULL = 16_000;
+  private static final int ROWS_PER_ESTIMATE = 16;
   private static final long PROBE_SECONDS = 5;
   /** The first estimate waits until this long after the start, which suffices for most probes. */
   private static final long PROBE_WAIT_MILLIS = 150;
@@ -69,7 +72,10 @@ public final class SplitProgress implements Closeable {
   /** Null until it is ready, and after it has failed. */
   private volatile RowKeyProgress estimator;
   private volatile byte[] row;
-  private float progress;
+  /** The row for which the progress holds. */
+  private volatile byte[] estimatedRow;
+  private volatile float progress;
+  private long results;
   /** The share of the split that will be read. */
   private float share = 1;
   /** Where the split ends now, until the estimator has turned that into a share. */
@@ -145,30 +151,37 @@ public final class SplitProgress implements Closeable {
 
   /** Notes the scanner's next result, which is null at the end. */
   public void track(Result result) {
-    if (result != null) {
-      row = RowProbe.rowOf(result);
-    } else {
+    if (result == null) {
       synchronized (this) {
         progress = 1;
       }
+    } else if (
+      ++results <= ROWS_TRACKED_IN_FULL || results % ROWS_PER_ESTIMATE == 0 || result.isCursor()
+    ) {
+      row = RowProbe.rowOf(result);
     }
   }
 
+  public float get() {
+    return row == estimatedRow ? progress : estimate();
+  }
+
   /** Synchronized, since an estimator may keep state from one row to the next. */
-  public synchronized float get() {
-    if (lookUps != null && age.isRunning() && row != null && progress < 1) {
+  private synchronized float estimate() {
+    if (lookUps != null && age.isRunning() && progress < 1) {
       Uninterruptibles.joinUninterruptibly(lookUps,
         Math.max(LEAST_WAIT_MILLIS, waitMillis - age.stop().elapsed(TimeUnit.MILLISECONDS)),
         TimeUnit.MILLISECONDS);
     }
     RowKeyProgress ready = estimator;
-    if (row != null && ready != null) {
+    if (ready != null) {
+      byte[] current = row;
       try {
         if (newEnd != null) {
           share = newEnd.length == 0 ? 1 : shareUpTo(newEnd, ready);
           newEnd = null;
         }
-        float estimate = shareUpTo(row, ready) / share;
+        float estimate = shareUpTo(current, ready) / share;
         // No comparison with NaN holds.
         if (estimate > progress) {
           progress = Math.min(1, estimate);
@@ -176,6 +189,7 @@ public final class SplitProgress implements Closeable {
       } catch (RuntimeException | LinkageError e) {
         drop(ready, e);
       }
+      estimatedRow = current;
     }
     return progress;
   }

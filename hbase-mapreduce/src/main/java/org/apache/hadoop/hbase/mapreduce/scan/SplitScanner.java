@@ -73,7 +73,7 @@ public class SplitScanner implements Closeable {
     openTable(table, scan, scan);
   }
 
-  /** @param split the scan by which progress is measured, if no split is open */
+  /** Opens a scan of a part of the split, which is what progress is measured by. */
   protected final void openTable(Table table, Scan split, Scan scan) throws IOException {
     closeScanner();
     ended = false;

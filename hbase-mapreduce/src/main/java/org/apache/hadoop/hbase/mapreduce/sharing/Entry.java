@@ -28,14 +28,13 @@ import org.apache.hbase.thirdparty.com.google.common.io.ByteArrayDataOutput;
 import org.apache.hbase.thirdparty.com.google.common.io.ByteStreams;
 
 /**
- * A record of the ledger. Its bytes are the format's version, the ordinal of its kind, a name, and
- * a number of ranges followed by their keys.
+ * A record of the ledger. Its bytes are the format's version, its kind, a name, and a number of
+ * ranges followed by their keys.
  */
 @InterfaceAudience.Private
 final class Entry {
   static final int VERSION = 1;
 
-  /** New kinds go last. */
   enum Kind {
     /** Written when the job is submitted, so that a ledger that has vanished can be told. */
     HEADER,
@@ -71,7 +70,7 @@ final class Entry {
   byte[] bytes() throws IOException {
     ByteArrayDataOutput out = ByteStreams.newDataOutput();
     out.writeByte(VERSION);
-    out.writeByte(kind.ordinal());
+    out.writeUTF(kind.name());
     out.writeUTF(name);
     out.writeInt(pieces.size());
     for (RowRange piece : pieces) {
@@ -83,7 +82,7 @@ final class Entry {
 
   static Entry parse(byte[] record) throws IOException {
     DataInput in = afterVersion(record);
-    Kind kind = Kind.values()[in.readByte()];
+    Kind kind = Kind.valueOf(in.readUTF());
     String name = in.readUTF();
     List<RowRange> pieces = new ArrayList<>();
     for (int left = in.readInt(); left > 0; left--) {

@@ -75,7 +75,7 @@ public final class SharedPlan {
     conf.setBoolean(MRJobConfig.MAP_SPECULATIVE, false);
     LOG.info("{} tasks will share work through {}, without speculation", fingerprints.size(),
       ledger);
-    return Lists.newArrayList(Lists.transform(tickets(ledger), Ticket::bytes));
+    return Lists.transform(tickets(ledger), Ticket::bytes);
   }
 
   List<Ticket> tickets(URI ledger) {

@@ -224,7 +224,7 @@ final class TaskLog {
     if (delivered != null && !range.contains(delivered)) {
       throw new OvertakenException("Another attempt of this task has given away row "
         + Bytes.toStringBinary(delivered) + ", which this attempt has read. A retry will follow"
-        + " the other. To avoid this, turn speculation off, and persist an RDD that is read twice.");
+        + " the other. To avoid this, turn speculation off, or persist an RDD that is reused.");
     }
     return offers;
   }

@@ -89,6 +89,15 @@ public class TestSplitProgress {
   }
 
   @Test
+  public void testALongSplitLagsByOnlyAFewRows() throws IOException {
+    SplitProgress progress = echo(false);
+    for (int row = 1; row <= 20_000; row++) {
+      reports(progress, Float.toString(row / 20_000f));
+      assertEquals(row, 20_000 * progress.get(), row < 10_000 ? 0.1 : 16);
+    }
+  }
+
+  @Test
   public void testEstimatorThatThrows() throws IOException {
     try (Warnings warnings = new Warnings()) {
       assertEquals("0.25 0.25 0.25 1.0", reports(echo(false), "0.25", "oops", "again", null));
