@@ -28,6 +28,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.apache.commons.io.IOUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
@@ -49,6 +50,9 @@ import org.apache.hadoop.mapreduce.TaskReport;
 import org.apache.hadoop.mapreduce.TaskType;
 import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
 import org.apache.hadoop.mapreduce.lib.output.TextOutputFormat;
+import org.apache.hadoop.mapreduce.v2.api.records.TaskAttemptId;
+import org.apache.hadoop.mapreduce.v2.api.records.TaskId;
+import org.apache.hadoop.mapreduce.v2.app.speculate.LegacyTaskRuntimeEstimator;
 import org.junit.After;
 import org.junit.ClassRule;
 import org.junit.Rule;
@@ -110,13 +114,14 @@ public class TestOnYarn {
     assertEquals(1, count(JobCounter.NUM_KILLED_MAPS));
   }
 
-  /** The speculator's two attempts of one task follow one log, or the later one fails. */
   @Test
   public void testSharingWithAReducerAKilledAttemptAndSpeculation() throws Exception {
     job = YARN.job(Jar.OURS, 3);
     Configuration conf = job.getConfiguration();
     conf.setBoolean(SharingSettings.SHARING_KEY, true);
     conf.setInt(MRJobConfig.IO_SORT_MB, 8);
+    conf.set(MRJobConfig.MR_AM_TASK_ESTIMATOR, FirstTaskIsLate.class.getName());
+    conf.setBoolean(MRJobConfig.REDUCE_SPECULATIVE, false);
     Work.setHotRange(conf, Yarn.ROWS);
     job.setInputFormatClass(Speculating.class);
     job.setMapperClass(Yarn.Forwarder.class);
@@ -149,6 +154,24 @@ public class TestOnYarn {
     assertTrue(job.getCounters().toString(), count(JobCounter.TOTAL_LAUNCHED_MAPS) >= 6);
     Path staging = new Path(conf.get(MRJobConfig.MAPREDUCE_JOB_DIR));
     Waiter.waitFor(conf, 30_000, () -> !fs.exists(staging));
+  }
+
+  /** Makes the speculator start a second attempt of the first task. */
+  public static final class FirstTaskIsLate extends LegacyTaskRuntimeEstimator {
+    @Override
+    public long thresholdRuntime(TaskId task) {
+      return task.getId() == 0 ? 0 : Long.MAX_VALUE;
+    }
+
+    @Override
+    public long estimatedRuntime(TaskAttemptId attempt) {
+      return TimeUnit.DAYS.toMillis(1);
+    }
+
+    @Override
+    public long estimatedNewAttemptRuntime(TaskId task) {
+      return 0;
+    }
   }
 
   /** Turns speculation on again after planning has turned it off. */

@@ -119,7 +119,7 @@ public final class Demo {
     System.out.printf(Locale.ROOT, "Each row takes %.3g ms, to stand for a mapper's work.%n",
       options.delayMs);
     if (options.stragglers) {
-      System.out.println("One run of 5% of the rows takes 50 times as long.");
+      System.out.println("One row in 20, all in one run of keys, takes 50 times as long.");
     }
     settings.forEach((key, value) -> System.out.println("  -D " + key + "=" + value));
 
