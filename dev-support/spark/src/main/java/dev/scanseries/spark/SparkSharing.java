@@ -52,7 +52,7 @@ public final class SparkSharing {
       Class<ImmutableBytesWritable> key = ImmutableBytesWritable.class;
       run("new", context.newAPIHadoopRDD(conf, TableInputFormat.class, key, Result.class));
       run("old", context.hadoopRDD(conf, org.apache.hadoop.hbase.mapred.TableInputFormat.class, key,
-        Result.class));
+        Result.class, 3));
     }
   }
 
