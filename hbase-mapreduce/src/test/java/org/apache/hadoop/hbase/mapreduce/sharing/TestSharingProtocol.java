@@ -26,11 +26,15 @@ import org.apache.hadoop.hbase.mapreduce.Seeds;
 import org.apache.hadoop.hbase.mapreduce.sharing.SimulatedJob.Flaw;
 import org.apache.hadoop.hbase.testclassification.LargeTests;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
+import org.apache.hadoop.test.GenericTestUtils;
+import org.junit.BeforeClass;
 import org.junit.ClassRule;
 import org.junit.Test;
 import org.junit.experimental.categories.Category;
 import org.junit.runner.RunWith;
 import org.junit.runners.Parameterized;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 import org.apache.hbase.thirdparty.com.google.common.collect.Multiset;
 import org.apache.hbase.thirdparty.com.google.common.collect.TreeMultiset;
@@ -54,6 +58,11 @@ public class TestSharingProtocol {
   @Parameterized.Parameters(name = "flaw {0}")
   public static Flaw[] flaws() {
     return Flaw.values();
+  }
+
+  @BeforeClass
+  public static void hideWarningsOfInjectedFailures() {
+    GenericTestUtils.setLogLevel(LoggerFactory.getLogger(Board.class), Level.ERROR);
   }
 
   @Test
