@@ -207,12 +207,14 @@ final class SharingAttempt implements Closeable {
     RowRange range = log.range();
     RowRange rest = after(log.lastDelivered());
     cutter.note(new Cutter.Position(clock.getAsLong(), rest, rest.intersect(after(cursor))));
-    if (takers() > 0 && cutter.estimate()) {
+    int takers = takers();
+    if (takers > 0 && cutter.estimate()) {
       // Another task may have made offers meanwhile.
       poll();
+      takers = takers();
     }
     List<RowRange> pieces = range
-      .cutAt(cutter.keys(takers(), Math.max(LEAST_PIECE_MILLIS, LEAST_PIECE_PERIODS * period())));
+      .cutAt(cutter.keys(takers, Math.max(LEAST_PIECE_MILLIS, LEAST_PIECE_PERIODS * period())));
     // No scan can start at a key of nearly the greatest length.
     if (
       pieces.size() < 2 || (reversed ? rest.stop() : rest.start()).length > RowRange.MAX_CUT_LENGTH
