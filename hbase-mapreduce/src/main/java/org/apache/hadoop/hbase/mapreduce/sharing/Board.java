@@ -169,14 +169,17 @@ final class Board {
 
   /** Estimates from this team how many of the job's tasks are running. */
   long runningTasks() {
-    return (1L + others(BUSY).size() + others(WAITING).size()) * ticket.tasks / ticket.teamSize;
+    return inWholeJob(others(BUSY).size() + others(WAITING).size());
   }
 
   /** Estimates likewise how many wait, if this team has an offer. */
   long rivalsForOffers() {
-    return others(OFFER).isEmpty()
-      ? 0
-      : (1L + others(WAITING).size()) * ticket.tasks / ticket.teamSize;
+    return others(OFFER).isEmpty() ? 0 : inWholeJob(others(WAITING).size());
+  }
+
+  /** Scales this task and that many others of its team up to the job. */
+  private long inWholeJob(int others) {
+    return (1L + others) * ticket.tasks / ticket.teamSize;
   }
 
   private List<String> others(String kind) {

@@ -31,7 +31,7 @@ import org.apache.yetus.audience.InterfaceAudience;
 @InterfaceAudience.Private
 final class Cutter {
   /** The pace is taken over at least this long. */
-  static final long WINDOW_MILLIS = 250;
+  private static final long WINDOW_MILLIS = 250;
   /** An estimate is kept this many times as long as it took to make. */
   private static final int ESTIMATE_LIFE = 20;
   /** It counts as too coarse when it has covered this many times what is left. */

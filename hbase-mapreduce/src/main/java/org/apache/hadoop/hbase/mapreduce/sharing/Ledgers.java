@@ -29,7 +29,7 @@ import org.apache.yetus.audience.InterfaceAudience;
 
 /** Makes and opens the ledgers of the file systems that have an atomic put-if-absent. */
 @InterfaceAudience.Private
-public final class Ledgers {
+final class Ledgers {
   /**
    * Only {@link #create} makes this directory. So once a ledger is removed, a write fails instead
    * of starting a log anew.
@@ -47,8 +47,7 @@ public final class Ledgers {
    * Makes an empty ledger for a job that is being submitted, and returns its directory.
    * @param credentials gets the token that the job's tasks will need for it
    */
-  public static URI create(Configuration conf, Credentials credentials, Path parent)
-    throws IOException {
+  static URI create(Configuration conf, Credentials credentials, Path parent) throws IOException {
     String scheme = ObjectUtils.firstNonNull(parent.toUri().getScheme(),
       FileSystem.getDefaultUri(conf).getScheme());
     if (FsConstants.VIEWFS_SCHEME.equals(scheme)) {
