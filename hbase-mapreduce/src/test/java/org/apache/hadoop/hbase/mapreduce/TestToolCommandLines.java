@@ -21,10 +21,12 @@ import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertNull;
 import static org.junit.Assert.assertTrue;
+import static org.junit.Assume.assumeTrue;
 
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.concurrent.CancellationException;
+import org.apache.commons.lang3.EnumUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HBaseClassTestRule;
 import org.apache.hadoop.hbase.TableName;
@@ -188,10 +190,17 @@ public class TestToolCommandLines {
   }
 
   @Test
+  public void testRowCounterFlagWithValue() throws Exception {
+    assumeTrue("This release has no such flag",
+      EnumUtils.isValidEnum(RowCounter.RowCounterMapper.Counters.class, "DELETE"));
+    assertTrue(scanOf(oldRowCounter("t --countDeleteMarkers=true")).isRaw());
+    assertFalse(scanOf(oldRowCounter("t --countDeleteMarkers=false")).isRaw());
+  }
+
+  @Test
   public void testFlagsWithValues() throws Exception {
     for (boolean value : new boolean[]{false, true}) {
       assertEquals(value, scanOf(copyTable("--new.name=u --all.cells=" + value + " t")).isRaw());
-      assertEquals(value, scanOf(oldRowCounter("t --countDeleteMarkers=" + value)).isRaw());
     }
     assertTrue(scanOf(copyTable("--new.name=u --all.cells t")).isRaw());
     for (String option : words("--bulkload=no --shuffle=0 --snapshots")) {

@@ -15,7 +15,12 @@ package org.apache.hadoop.hbase.mapreduce.estimate;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import org.apache.hadoop.hbase.RegionMetrics;
@@ -36,37 +41,58 @@ public final class RegionReports {
   private static final Logger LOG = LoggerFactory.getLogger(RegionReports.class);
   private static final String CONSEQUENCE = "Guessing the sizes of some regions";
 
-  private RegionReports() {
+  private final Admin admin;
+  private final List<ServerName> servers;
+  /** The answers of all servers, for a job that asks them at once. */
+  private final Map<TableName, Map<ServerName, List<RegionMetrics>>> answers = new HashMap<>();
+  private boolean warned;
+
+  public RegionReports(Admin admin, Set<ServerName> servers) {
+    this.admin = admin;
+    this.servers = new ArrayList<>(servers);
+    this.servers.removeIf(Objects::isNull);
   }
 
-  /** Returns what each server that answers says of the table's regions. */
-  public static List<List<RegionMetrics>> of(Admin admin, Set<ServerName> servers, TableName table)
+  /**
+   * Returns what the server says of the table's regions, which is nothing if it does not answer.
+   * @param server may be null, for a region in transition
+   */
+  public List<RegionMetrics> getRegionMetrics(ServerName server, TableName table)
     throws IOException {
-    List<List<RegionMetrics>> reports = new ArrayList<>();
-    if (new PlanSettings(admin.getConfiguration()).plannerKey().isPresent()) {
-      // A planner's look-ups have time limits. Other jobs start no threads, and wait as they always
-      // did.
-      try (BestEffort effort = BestEffort.forPlanning(CONSEQUENCE)) {
-        List<ServerName> asked = new ArrayList<>(servers);
-        List<Callable<List<RegionMetrics>>> calls =
-          Lists.transform(asked, server -> () -> admin.getRegionMetrics(server, table));
-        effort.runAll(calls, index -> asked.get(index).toString(), 1)
-          .forEach(report -> report.ifPresent(reports::add));
-      }
-      return reports;
+    // A planner's look-ups have time limits. Other jobs start no threads, and wait for each server.
+    if (!answers.containsKey(table) && hasPlanner()) {
+      answers.put(table, askAll(table));
     }
-    boolean warned = false;
-    for (ServerName server : servers) {
-      try {
-        reports.add(admin.getRegionMetrics(server, table));
-      } catch (IOException | RuntimeException e) {
-        ExceptionUtil.rethrowIfInterrupt(e);
-        if (!warned) {
-          LOG.warn("{}: {} does not answer", CONSEQUENCE, server, e);
-        }
-        warned = true;
-      }
+    if (answers.containsKey(table)) {
+      return answers.get(table).getOrDefault(server, Collections.emptyList());
     }
-    return reports;
+    try {
+      return server == null ? Collections.emptyList() : admin.getRegionMetrics(server, table);
+    } catch (IOException | RuntimeException e) {
+      ExceptionUtil.rethrowIfInterrupt(e);
+      if (!warned) {
+        LOG.warn("{}: {} does not answer", CONSEQUENCE, server, e);
+      }
+      warned = true;
+      return Collections.emptyList();
+    }
+  }
+
+  private boolean hasPlanner() {
+    return new PlanSettings(admin.getConfiguration()).plannerKey().isPresent();
+  }
+
+  private Map<ServerName, List<RegionMetrics>> askAll(TableName table) throws IOException {
+    try (BestEffort effort = BestEffort.forPlanning(CONSEQUENCE)) {
+      List<Callable<List<RegionMetrics>>> calls =
+        Lists.transform(servers, server -> () -> admin.getRegionMetrics(server, table));
+      List<Optional<List<RegionMetrics>>> reports =
+        effort.runAll(calls, index -> servers.get(index).toString(), 1);
+      Map<ServerName, List<RegionMetrics>> byServer = new HashMap<>();
+      for (int i = 0; i < servers.size(); i++) {
+        byServer.put(servers.get(i), reports.get(i).orElse(Collections.emptyList()));
+      }
+      return byServer;
+    }
   }
 }

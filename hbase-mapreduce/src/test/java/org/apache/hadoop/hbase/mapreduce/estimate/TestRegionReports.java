@@ -28,6 +28,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HBaseClassTestRule;
+import org.apache.hadoop.hbase.RegionMetrics;
 import org.apache.hadoop.hbase.ServerName;
 import org.apache.hadoop.hbase.client.Admin;
 import org.apache.hadoop.hbase.mapreduce.MockCluster;
@@ -57,8 +58,11 @@ public class TestRegionReports {
     when(admin.getRegionMetrics(any(), any())).thenAnswer(call -> {
       asked.countDown();
       assertTrue(asked.await(20, TimeUnit.SECONDS));
-      return Collections.emptyList();
+      return Collections.singletonList(mock(RegionMetrics.class));
     });
-    assertEquals(servers.size(), RegionReports.of(admin, servers, MockCluster.TABLE).size());
+    RegionReports reports = new RegionReports(admin, servers);
+    for (ServerName server : servers) {
+      assertEquals(1, reports.getRegionMetrics(server, MockCluster.TABLE).size());
+    }
   }
 }
