@@ -12,16 +12,17 @@ docs/benchmarks.md has the methods.
   designs    Balance and progress error on each key design. Also writes target/designs.svg.
   jobs       Job times on skewed tables and on an even one.
   sharing    Job times with work sharing, under skew that no plan can see.
+  hot        Where the reads of a hot region go, with each remedy.
   scan       Read-ahead, the cost to an empty mapper, and the heap of a task.
   selective  Balance and progress error under time ranges, TTLs, key filters and compression.
   scale      The time to plan 10,000 and 100,000 mocked regions, in a 512 MB heap.
 EOF
 }
 
-(($#)) || set -- progress designs selective jobs sharing scan scale
+(($#)) || set -- progress designs selective jobs sharing hot scan scale
 for name; do
   case $name in
-    progress | designs | selective | jobs | sharing | scan | scale) ;;
+    progress | designs | selective | jobs | sharing | hot | scan | scale) ;;
     --help | -h)
       usage
       exit
@@ -45,6 +46,7 @@ for name; do
     selective) launch -Xmx4g dev.scanseries.benchmark.SelectiveBenchmark ;;
     jobs) launch -Xmx4g dev.scanseries.benchmark.JobBenchmark ;;
     sharing) launch -Xmx6g dev.scanseries.benchmark.SharingBenchmark ;;
+    hot) launch -Xmx4g dev.scanseries.benchmark.HotRegionBenchmark ;;
     scan) launch -Xmx6g dev.scanseries.benchmark.ScanBenchmark ;;
     scale) launch -Xmx512m dev.scanseries.benchmark.ScaleBenchmark ;;
   esac

@@ -33,7 +33,7 @@ readonly root
 readonly work=$root/.series
 readonly output=$root/target/series
 readonly src=hbase-mapreduce/src
-readonly supported_bases=(2.6.4 2.6.3 2.5.13-hadoop3)
+readonly supported_bases=(2.6.4 2.6.3 2.6.1-hadoop3 2.5.13-hadoop3 2.5.6-hadoop3)
 readonly default_base=${supported_bases[0]}
 unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE
 scratch=$(mktemp -d)

@@ -39,6 +39,12 @@
       <version>${hbase.version}</version>
     </dependency>
     <dependency>
+      <!-- Submits jobs. In the version of the Hadoop that the release was built on. -->
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-mapreduce-client-common</artifactId>
+      <version>2.10.2</version>
+    </dependency>
+    <dependency>
       <groupId>org.apache.hbase</groupId>
       <artifactId>hbase-testing-util</artifactId>
       <version>${hbase.version}</version>

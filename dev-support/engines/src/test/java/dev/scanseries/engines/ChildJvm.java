@@ -22,8 +22,10 @@ import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.util.Bytes;
@@ -35,6 +37,8 @@ import org.apache.hbase.thirdparty.com.google.common.io.ByteStreams;
 /** Runs a class on Spark's class path, which has no mini cluster and a Hadoop of its own. */
 final class ChildJvm {
   static final Path ROOT = Paths.get(System.getProperty("root.dir"));
+
+  private static final String KRB5_KEY = "java.security.krb5.conf";
 
   private ChildJvm() {
   }
@@ -49,9 +53,19 @@ final class ChildJvm {
 
   /** Returns the options that HBase and Hadoop need from this JDK. */
   static List<String> jvmOptions() {
-    return ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
+    List<String> options = ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
       .filter(option -> option.matches("--add-opens.*|-XX:Tiered.*|-Dorg.apache.*|-Djava.net.*"))
       .collect(Collectors.toList());
+    Optional.ofNullable(System.getProperty(KRB5_KEY))
+      .ifPresent(file -> options.add("-D" + KRB5_KEY + "=" + file));
+    return options;
+  }
+
+  /** Returns the option that makes the child log at INFO. */
+  static String loggingOption() throws IOException {
+    return "-Dlog4j2.configurationFile=" + Files.write(Paths.get("target/log4j2.properties"),
+      Arrays.asList("rootLogger.level=info", "rootLogger.appenderRef.out.ref=out",
+        "appender.out.type=Console", "appender.out.name=out"));
   }
 
   /** Writes the configuration to a file, without what only suits this JVM's Hadoop. */
@@ -70,8 +84,14 @@ final class ChildJvm {
    */
   static String run(List<String> classPath, Configuration conf, String... mainAndArguments)
     throws IOException, InterruptedException {
-    List<String> command = Lists.newArrayList(System.getProperty("java.home") + "/bin/java", "-cp",
-      String.join(File.pathSeparator, classPath));
+    return run(System.getProperty("java.home"), classPath, conf, mainAndArguments);
+  }
+
+  static String run(String jdk, List<String> classPath, Configuration conf,
+    String... mainAndArguments) throws IOException, InterruptedException {
+    // JDK 8 knows no modules to open.
+    List<String> command = Lists.newArrayList(jdk + "/bin/java", "-XX:+IgnoreUnrecognizedVMOptions",
+      "-cp", String.join(File.pathSeparator, classPath));
     command.addAll(jvmOptions());
     Collections.addAll(command, mainAndArguments);
 

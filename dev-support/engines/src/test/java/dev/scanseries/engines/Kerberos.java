@@ -68,7 +68,12 @@ final class Kerberos extends SharedCluster {
     with("dfs.http.policy", "HTTP_ONLY");
     with("ignore.secure.ports.for.testing", true);
     with("hbase.wal.provider", "filesystem");
-    with("yarn.resourcemanager.principal", SERVICE + "@" + REALM);
+    for (String role : Arrays.asList("yarn.resourcemanager", "yarn.nodemanager",
+      "mapreduce.jobhistory")) {
+      with(role + ".principal", SERVICE + "@" + REALM);
+      with(role + ".keytab", keytab);
+    }
+    with("dfs.namenode.audit.loggers", StoreFileReaders.class.getName());
     with("hadoop.user.group.static.mapping.overrides", INSIDER + "=;" + READER + "=");
     with("dfs.namenode.acls.enabled", true);
     with("hadoop.proxyuser." + GATEWAY + ".users", "*");

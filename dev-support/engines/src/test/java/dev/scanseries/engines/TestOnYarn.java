@@ -185,6 +185,21 @@ public class TestOnYarn {
   }
 
   @Test
+  public void testCapOnRunningMapsHoldsWithSharing() throws Exception {
+    job = YARN.job(Jar.OURS, 1);
+    job.getConfiguration().setInt(MRJobConfig.JOB_RUNNING_MAP_LIMIT, 2);
+    job.getConfiguration().setBoolean(SharingSettings.SHARING_KEY, true);
+    assertEveryRowOnce();
+    TaskReport[] tasks = job.getTaskReports(TaskType.MAP);
+    assertEquals(4, tasks.length);
+    for (TaskReport task : tasks) {
+      long time = task.getStartTime();
+      assertTrue(2 >= Arrays.stream(tasks)
+        .filter(other -> other.getStartTime() <= time && time < other.getFinishTime()).count());
+    }
+  }
+
+  @Test
   public void testStragglerIsOvertakenBySpeculation() throws Exception {
     job = YARN.job(Jar.OURS, 1);
     job.getConfiguration().setInt(Yarn.STRAGGLER_KEY, 100);

@@ -20,10 +20,7 @@ import static org.junit.Assert.assertTrue;
 import dev.scanseries.Jar;
 import dev.scanseries.LocalJobs;
 import java.io.File;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.Paths;
-import java.util.Arrays;
 import java.util.List;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.hbase.TableName;
@@ -64,15 +61,12 @@ public class TestShadedJar {
       .filter(entry -> new File(entry).getName()
         .matches("(hadoop-client|slf4j-api|log4j|jcl-over|opentelemetry|snappy).*"))
       .forEach(classPath::add);
-    Path logging = Files.write(Paths.get("target/log4j2.properties"),
-      Arrays.asList("rootLogger.level=info", "rootLogger.appenderRef.out.ref=out",
-        "appender.out.type=Console", "appender.out.name=out"));
     JobConf conf = LocalJobs.conf(CLUSTER, Jar.OURS);
     conf.setBoolean(PlanSettings.EQUAL_WORK_KEY, true);
     conf.setInt(PlanSettings.COUNT_KEY, 4);
     conf.set(RowKeyProgress.PROGRESS_CLASS_KEY, "SampledRowKeyProgress");
 
-    String output = ChildJvm.run(classPath, conf, "-Dlog4j2.configurationFile=" + logging,
+    String output = ChildJvm.run(classPath, conf, ChildJvm.loggingOption(),
       "org.apache.hadoop.hbase.mapreduce.Driver", "rowcounter", "-conf",
       ChildJvm.write(conf).toString(), table.getNameAsString());
 

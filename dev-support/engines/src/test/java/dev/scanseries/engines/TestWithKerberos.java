@@ -26,6 +26,7 @@ import java.security.PrivilegedExceptionAction;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.fs.FileStatus;
@@ -54,6 +55,7 @@ import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.lib.output.NullOutputFormat;
 import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.security.UserGroupInformation;
+import org.junit.Before;
 import org.junit.BeforeClass;
 import org.junit.ClassRule;
 import org.junit.Test;
@@ -75,9 +77,16 @@ public class TestWithKerberos {
 
   /** How a job's user proves who it is. */
   public enum Login {
-    KEYTAB,
-    PROXY,
-    TOKENS
+    KEYTAB("@EXAMPLE.COM .auth:KERBEROS."),
+    PROXY(" .auth:PROXY. via gateway.*"),
+    TOKENS("@EXAMPLE.COM .auth:TOKEN.");
+
+    /** What follows the user's name in the NameNode's audit log. */
+    final String asSeen;
+
+    Login(String asSeen) {
+      this.asSeen = asSeen;
+    }
   }
 
   @Parameterized.Parameter(0)
@@ -100,6 +109,18 @@ public class TestWithKerberos {
     }
     CLUSTER.admin().snapshot("snapshot", table);
     FileSystem.mkdirs(CLUSTER.util().getTestFileSystem(), SCRATCH, new FsPermission("1777"));
+  }
+
+  @Before
+  public void forgetReaders() {
+    StoreFileReaders.clear();
+  }
+
+  /** Asserts whom the NameNode saw, and how that user had logged in. */
+  private void assertOnlyTheUserReadStoreFiles() {
+    Set<String> seen = StoreFileReaders.seen();
+    assertEquals(seen.toString(), name.equals(Kerberos.INSIDER) ? 1 : 0, seen.size());
+    seen.forEach(each -> assertTrue(each, each.matches(name + login.asSeen)));
   }
 
   private UserGroupInformation user() throws Exception {
@@ -145,6 +166,7 @@ public class TestWithKerberos {
       assertEquals(plan, name.equals(Kerberos.INSIDER),
         plan.matches("(?s).*Planned in [^\n]*from storefiles.*"));
     }
+    assertOnlyTheUserReadStoreFiles();
     // The owner of a file is the user whom the NameNode saw.
     FileStatus[] records =
       CLUSTER.util().getTestFileSystem().globStatus(new Path(ledgers, "*/records/*"));
@@ -172,6 +194,7 @@ public class TestWithKerberos {
         ExceptionUtils.getRootCauseMessage(assertThrows(IOException.class, () -> user.doAs(read)));
       assertTrue(cause, cause.contains("Permission denied: user=" + name));
     }
+    assertOnlyTheUserReadStoreFiles();
   }
 
   private static void assertEveryRowOnce(Job job) throws IOException {

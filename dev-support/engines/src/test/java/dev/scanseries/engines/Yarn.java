@@ -23,6 +23,7 @@ import java.net.URI;
 import java.net.URL;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.TableName;
@@ -55,9 +56,21 @@ final class Yarn extends ExternalResource {
   /** Makes the first attempt of the first task this many times slower. */
   static final String STRAGGLER_KEY = "test.straggler.factor";
 
-  private final SharedCluster hbase = new SharedCluster();
+  private final SharedCluster hbase;
+  private final Consumer<JobConf> settings;
   private MiniMRYarnCluster yarn;
   private TableName table;
+
+  Yarn() {
+    this(new SharedCluster(), conf -> {
+    });
+  }
+
+  /** @param settings changes the configuration of YARN and its jobs */
+  Yarn(SharedCluster hbase, Consumer<JobConf> settings) {
+    this.hbase = hbase;
+    this.settings = settings;
+  }
 
   /** Sums its rows' hashes, so that a lost row and a repeated one do not cancel out. */
   public static final class Summer extends TableMapper<NullWritable, NullWritable> {
@@ -111,6 +124,7 @@ final class Yarn extends ExternalResource {
     conf.setBoolean(YarnConfiguration.YARN_MINICLUSTER_FIXED_PORTS, true);
     conf.set(YarnConfiguration.RM_HOSTNAME, "localhost");
     conf.set(YarnConfiguration.RM_WEBAPP_ADDRESS, "localhost:8088");
+    settings.accept(conf);
     yarn = new MiniMRYarnCluster("yarn");
     yarn.init(conf);
     yarn.start();
@@ -120,6 +134,10 @@ final class Yarn extends ExternalResource {
   protected void after() {
     hbase.after();
     yarn.stop();
+  }
+
+  TableName table() {
+    return table;
   }
 
   /** Returns a job over the table, whose tasks use that jar. */

@@ -37,7 +37,7 @@ final class PlannedSplits {
   /** Returns nothing if the job has no planner. */
   static Optional<InputSplit[]> of(JobConf job, Connection connection, TableName table,
     byte[][] columns, Filter filter) throws IOException {
-    TablePlanning planning = new TablePlanning(job == null ? new JobConf(false) : job);
+    TablePlanning planning = TablePlanning.forJob(job == null ? new JobConf(false) : job);
     if (!planning.plans(new Scan().setFilter(filter)) || columns == null || columns.length == 0) {
       return Optional.empty();
     }

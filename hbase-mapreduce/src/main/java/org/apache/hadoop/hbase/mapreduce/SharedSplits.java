@@ -20,6 +20,7 @@ import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.SharingSettings;
 import org.apache.hadoop.hbase.mapreduce.sharing.SharedPlan;
 import org.apache.hadoop.hbase.mapreduce.sharing.Ticket;
@@ -60,6 +61,10 @@ final class SharedSplits {
     }
     if (splits.stream().anyMatch(split -> split.getClass() != TableSplit.class)) {
       SharingSettings.decline(conf, "its splits are not plain TableSplits");
+      return splits;
+    }
+    if (PlanSettings.mappersWriteHFiles(conf)) {
+      SharingSettings.decline(conf, "its mappers write HFiles, whose rows must be in order");
       return splits;
     }
     SharedPlan plan = new SharedPlan();

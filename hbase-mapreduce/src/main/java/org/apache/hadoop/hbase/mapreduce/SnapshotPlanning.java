@@ -53,6 +53,7 @@ final class SnapshotPlanning {
     SharingSettings.decline(conf, "it reads a snapshot");
     Optional<Planner> planner =
       Planner.of(conf, TableSnapshotInputFormatImpl.NUM_SPLITS_PER_REGION);
+    StoreFileToken.obtain(conf);
     if (!planner.isPresent()) {
       return regions;
     }

@@ -42,6 +42,7 @@ import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.ScanOptions;
 import org.apache.hadoop.hbase.mapreduce.settings.ScanSettings;
+import org.apache.hadoop.hbase.mapreduce.settings.SharingSettings;
 import org.apache.hadoop.hbase.mapreduce.split.Planner;
 import org.apache.hadoop.hbase.snapshot.SnapshotDescriptionUtils;
 import org.apache.hadoop.hbase.util.CommonFSUtils;
@@ -128,6 +129,8 @@ public class SplitPlan extends Configured implements Tool {
       line.getOptionProperties("D").forEach((key, value) -> conf.set((String) key, (String) value));
       conf.set(TableInputFormat.SCAN,
         TableMapReduceUtil.convertScanToString(ScanOptions.applyTo(scanOf(conf), line)));
+      // Planning for tasks that share would make their ledger.
+      conf.unset(SharingSettings.SHARING_KEY);
       String name = line.getArgList().get(0).trim();
       ReadSettings.check(conf, scanOf(conf));
       Stopwatch time = Stopwatch.createStarted();

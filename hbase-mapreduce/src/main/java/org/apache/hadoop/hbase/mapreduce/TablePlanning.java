@@ -63,6 +63,13 @@ public final class TablePlanning {
     this.planner = Planner.of(conf, olderKeys);
   }
 
+  /** For a job that is being submitted, which also gets the token that its tasks need. */
+  public static TablePlanning forJob(Configuration conf, String... olderKeys) throws IOException {
+    TablePlanning planning = new TablePlanning(conf, olderKeys);
+    StoreFileToken.obtainForEstimates(conf);
+    return planning;
+  }
+
   public boolean hasPlanner() {
     return planner.isPresent();
   }

@@ -29,18 +29,23 @@ import org.apache.hadoop.hbase.CompareOperator;
 import org.apache.hadoop.hbase.HBaseClassTestRule;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
 import org.apache.hadoop.hbase.filter.BinaryComparator;
+import org.apache.hadoop.hbase.filter.ColumnCountGetFilter;
 import org.apache.hadoop.hbase.filter.FilterList;
 import org.apache.hadoop.hbase.filter.PageFilter;
 import org.apache.hadoop.hbase.filter.ValueFilter;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.ProbeSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
+import org.apache.hadoop.hbase.regionserver.KeyPrefixRegionSplitRestriction;
+import org.apache.hadoop.hbase.regionserver.RegionSplitRestriction;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.MediumTests;
 import org.apache.hadoop.io.WritableUtils;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.Job;
+import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.junit.BeforeClass;
 import org.junit.ClassRule;
 import org.junit.Test;
@@ -134,11 +139,62 @@ public class TestAutotune {
       assertChangesNoSplit(paged);
     }
     assertChangesNoSplit(job(Format.TABLE, new Scan().setFilter(new SlowFilter(0, ROWS.get(0)))));
+    assertChangesNoSplit(job(Format.TABLE, new Scan().setFilter(new ColumnCountGetFilter(1))));
     assertChangesNoSplit(job(Format.TABLE, new Scan().setLimit(5)));
     assertEquals(4,
       job(Format.TABLE, new Scan().setLimit(5)).set(PlanSettings.COUNT_KEY, 2).splits().size());
     assertChangesNoSplit(job(Format.SNAPSHOT, new Scan())
       .set(TableSnapshotInputFormatImpl.SNAPSHOT_INPUTFORMAT_ROW_LIMIT_PER_INPUTSPLIT, 5));
+  }
+
+  @Test
+  public void testSplitsStayForMappersThatWriteHFiles() throws Exception {
+    assertChangesNoSplit(job(Format.TABLE, new Scan()).set(MRJobConfig.NUM_REDUCES, 0)
+      .set(MRJobConfig.OUTPUT_FORMAT_CLASS_ATTR, HFileOutputFormat2.class.getName()));
+  }
+
+  @Test
+  public void testSplitsStayWhereTheTableKeepsPrefixesTogether() throws Exception {
+    for (TableDescriptorBuilder restricted : Arrays.asList(
+      CLUSTER.newTable().setValue(RegionSplitRestriction.RESTRICTION_TYPE_KEY, "KeyPrefix")
+        .setValue(KeyPrefixRegionSplitRestriction.PREFIX_LENGTH_KEY, "2"),
+      CLUSTER.newTable().setRegionSplitPolicyClassName(
+        "org.apache.hadoop.hbase.regionserver.DelimitedKeyPrefixRegionSplitPolicy"))) {
+      TableName grouped = CLUSTER.create(restricted, Arrays.asList(ROWS.get(100)));
+      CLUSTER.put(grouped, SharedCluster.FAMILY, ROWS, 1, 2000);
+      CLUSTER.flush(grouped);
+      for (Format format : EnumSet.of(Format.TABLE, Format.SNAPSHOT)) {
+        assertEquals(2, new ScanJob(CLUSTER, format, grouped, new Scan())
+          .set(PlanSettings.AUTOTUNE_KEY, true).splits().size());
+      }
+    }
+  }
+
+  private static ScanJob mocked(Scan scan, int... megabytes) throws IOException {
+    return new MockCluster(i -> "localhost", megabytes).job(Format.TABLE, scan)
+      .set(PlanSettings.AUTOTUNE_KEY, true);
+  }
+
+  @Test
+  public void testOneRegionAmongManyEmptyOnesDoesNotFloodItsServer() throws Exception {
+    int[] megabytes = new int[500];
+    megabytes[7] = 10_240;
+    assertEquals(499 + 64, mocked(new Scan(), megabytes).splits().size());
+  }
+
+  @Test
+  public void testPlanKeepsToTheClustersLimitOnMaps() throws Exception {
+    ScanJob job = mocked(new Scan(), 10_240, 10_240, 10_240);
+    assertEquals(30, job.splits().size());
+    assertEquals(12, job.set("mapreduce.job.max.map", 12).splits().size());
+    assertEquals(3, job.set("mapreduce.job.max.map", 2).splits().size());
+  }
+
+  @Test
+  public void testTimeRangeThatCannotBeSeenIsNotCutToTheDefaultSize() throws Exception {
+    ScanJob job = mocked(new Scan().setTimeRange(5, 9), 10_240, 10_240, 10_240);
+    assertEquals(3, job.splits().size());
+    assertEquals(6, job.set(PlanSettings.TARGET_SIZE_KEY, "5g").splits().size());
   }
 
   @Test

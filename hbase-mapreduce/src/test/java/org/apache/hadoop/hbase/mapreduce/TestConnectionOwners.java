@@ -23,11 +23,16 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.apache.hadoop.hbase.DoNotRetryIOException;
 import org.apache.hadoop.hbase.HBaseClassTestRule;
 import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
+import org.apache.hadoop.hbase.io.ImmutableBytesWritable;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.MediumTests;
+import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapred.RecordReader;
+import org.apache.hadoop.mapred.Reporter;
 import org.junit.BeforeClass;
 import org.junit.ClassRule;
 import org.junit.Test;
@@ -104,5 +109,20 @@ public class TestConnectionOwners {
       assertNull(reader.next());
     }
     assertEquals(before, FaultyConnection.countOpen());
+  }
+
+  @Test
+  public void testMapredReconnectsToTheTableThatItWasConfiguredFor() throws Exception {
+    ScanJob job = job(Format.MAPRED_TABLE, table);
+    org.apache.hadoop.hbase.mapred.TableInputFormat format =
+      new org.apache.hadoop.hbase.mapred.TableInputFormat();
+    format.configure(job.conf());
+    JobConf other = job(Format.MAPRED_TABLE, CLUSTER.create(Keys.of("a"), Keys.of())).conf();
+    RecordReader<ImmutableBytesWritable, Result> reader =
+      format.getRecordReader(format.getSplits(other, 1)[0], other, Reporter.NULL);
+    Result first = reader.createValue();
+    reader.next(reader.createKey(), first);
+    reader.close();
+    assertEquals("r000", Bytes.toString(first.getRow()));
   }
 }

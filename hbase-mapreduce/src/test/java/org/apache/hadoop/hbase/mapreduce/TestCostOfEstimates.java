@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.hadoop.fs.FileSystem;
@@ -157,5 +158,19 @@ public class TestCostOfEstimates {
       new byte[][]{regions.get(1).getRegionName(), regions.get(2).getRegionName()}, false).get();
     assertEquals(1_050_000, new ScanJob(CLUSTER, Format.SNAPSHOT, table, new Scan()).splits()
       .stream().mapToLong(split -> split.length).sum(), 50_000);
+  }
+
+  @Test
+  public void testTaskWithoutFilesDoesNotProbeForATimeRange() throws Exception {
+    TableName table = CLUSTER.create(KeyDesign.ZIPF_TENANT.keys(5000), Keys.of(), 1, 1000);
+    ScanJob job = sampled(table, new Scan().setTimeRange(1, Long.MAX_VALUE))
+      .set(HConstants.HBASE_DIR, "/elsewhere");
+    AtomicInteger seeks = new AtomicInteger();
+    FaultyConnection.install(job.conf(), CLUSTER.connection(), (client, scan) -> {
+      seeks.addAndGet(FaultyConnection.isProbe(scan) ? 1 : 0);
+      return client.getScanner(scan);
+    });
+    assertEquals(5000, new JobOutcome(job).allRows());
+    assertEquals("One for each open end", 2, seeks.get());
   }
 }

@@ -324,4 +324,21 @@ public class TestEqualWorkSplits {
     assertEquals(Arrays.asList("a", "m", "z"), ScanJob.rowsOf(job.read()));
     assertTrue(job.splits().size() <= 3);
   }
+
+  @Test
+  public void testSplitThatLeavesADaughterRegionRepeatsNoRowWithoutTheFiles() throws Exception {
+    TableName daughters = CLUSTER.create(CLUSTER.newTable().setCompactionEnabled(false), Keys.of());
+    // Each row fills a block, so a seek between the two runs lands on the upper one.
+    CLUSTER.put(daughters, SharedCluster.FAMILY, Keys.of("a0", "a1", "z0", "z1"), 1, 70_000);
+    CLUSTER.flush(daughters);
+    CLUSTER.split(daughters, toBytes("x"));
+    CLUSTER.put(daughters, SharedCluster.FAMILY, Keys.numbered("n%03d", 500), 1, 2000);
+    for (Format format : Format.live()) {
+      ScanJob job = new ScanJob(CLUSTER, format, daughters, new Scan())
+        .set(PlanSettings.EQUAL_WORK_KEY, true).set(PlanSettings.COUNT_KEY, 3)
+        .set(ProbeSettings.SOURCE_KEY, "probe").set("hbase.regionsizecalculator.enable", false);
+      assertEquals(format.toString(), ScanJob.rowsOf(CLUSTER.scan(daughters, new Scan())),
+        ScanJob.rowsOf(job.read()));
+    }
+  }
 }

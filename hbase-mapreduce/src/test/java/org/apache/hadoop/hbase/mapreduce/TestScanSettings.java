@@ -100,6 +100,7 @@ public class TestScanSettings {
     assertEquals(Long.MAX_VALUE, scanOf(".timerange.start", "5").getTimeRange().getMax());
     assertEquals(0, scanOf(".timerange.end", "9").getTimeRange().getMin());
     assertEquals(9, scanOf(".timerange.end", "9").getTimeRange().getMax());
+    assertEquals(8, scanOf(".timestamp", "7", ".timerange.start", "5").getTimeRange().getMax());
   }
 
   @Test

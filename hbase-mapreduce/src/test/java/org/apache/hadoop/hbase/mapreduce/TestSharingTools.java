@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.HBaseClassTestRule;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
@@ -142,6 +143,26 @@ public class TestSharingTools {
     tool.setConf(conf());
     runShared(tool.createSubmittableJob(words("--new.name=" + target + " " + source)));
     assertEqualsSource(target);
+  }
+
+  @Test
+  public void testBulkLoadDeclinesSinceAnHFileIsSorted() throws Exception {
+    TableName target = CLUSTER.create(Keys.of(), Keys.of("r490", "r495"));
+    try (Warnings log = new Warnings()) {
+      assertEquals(0, ToolRunner.run(conf(), new CopyTable(),
+        words("--bulkload --new.name=" + target + " " + source)));
+      assertTrue(log.text(), log.text().contains("its mappers write HFiles"));
+    }
+    assertEqualsSource(target);
+  }
+
+  @Test
+  public void testSplitPlanMakesNoLedger() throws Exception {
+    JobConf conf = conf();
+    Path ledgers = new Path(ToolJobs.newDirectory());
+    conf.set(SharingSettings.DIRECTORY_KEY, ledgers.toString());
+    assertEquals(0, ToolRunner.run(conf, new SplitPlan(), words(source.toString())));
+    assertFalse(CLUSTER.util().getTestFileSystem().exists(ledgers));
   }
 
   @Test

@@ -22,6 +22,7 @@ import static org.junit.Assert.assertTrue;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
+import java.util.Collections;
 import java.util.List;
 import org.apache.commons.io.IOUtils;
 import org.apache.hadoop.fs.FileSystem;
@@ -87,6 +88,15 @@ public class TestToolResults {
         assertTrue(line + " is not in " + report, report.contains(line));
       }
     }
+  }
+
+  @Test
+  public void testCopyTableWithEqualBoundsCopiesThatRow() throws Exception {
+    TableName source = CLUSTER.create(Keys.of("a", "b", "c"), Keys.of());
+    TableName target = CLUSTER.create(Keys.of(), Keys.of());
+    assertEquals(0, ToolRunner.run(ToolJobs.conf(CLUSTER), new CopyTable(),
+      words("--startrow=b --stoprow=b --new.name=" + target + " " + source)));
+    assertEquals(Collections.singletonList("b"), ScanJob.rowsOf(CLUSTER.scan(target, new Scan())));
   }
 
   @Test

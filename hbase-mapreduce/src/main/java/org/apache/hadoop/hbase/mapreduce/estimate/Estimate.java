@@ -213,17 +213,20 @@ public final class Estimate {
     if (!subject.keys.isComplete()) {
       spots.add("what the filter drops");
     }
-    if (basis != Basis.FILES && size > 0) {
-      if (TimeWindow.hasTimeRange(scan)) {
-        spots.add("the time range");
-      }
-      if (isGuessed()) {
-        spots.add("the size of some regions");
-      }
+    if (missesTimeRange()) {
+      spots.add("the time range");
+    }
+    if (isGuessed() && size > 0) {
+      spots.add("the size of some regions");
     }
     if (scan.getFamilyMap().values().stream().anyMatch(Objects::nonNull)) {
       spots.add("the share of the named columns");
     }
     return spots;
+  }
+
+  /** Returns whether the size counts cells of all times, although the scan has a time range. */
+  public boolean missesTimeRange() {
+    return basis != Basis.FILES && size > 0 && TimeWindow.hasTimeRange(subject.scan);
   }
 }

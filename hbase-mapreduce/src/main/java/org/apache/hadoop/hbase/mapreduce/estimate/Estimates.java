@@ -27,6 +27,7 @@ import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptor;
 import org.apache.hadoop.hbase.client.Scan;
@@ -38,6 +39,7 @@ import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange.Basis;
 import org.apache.hadoop.hbase.mapreduce.settings.ProbeSettings;
+import org.apache.hadoop.hbase.regionserver.RegionSplitRestriction;
 import org.apache.hadoop.hbase.util.EnvironmentEdgeManager;
 import org.apache.yetus.audience.InterfaceAudience;
 
@@ -69,8 +71,8 @@ public final class Estimates implements Closeable {
   private final ProbeSettings settings;
   private final ProbeEstimator probes;
   private final Estimator keys;
-  /** The table of each scan, if that could be had. */
-  private final Map<Scan, Optional<TableDescriptor>> tables = new HashMap<>();
+  /** The descriptor of each table, if that could be had. */
+  private final Map<TableData, Optional<TableDescriptor>> tables = new HashMap<>();
 
   private Estimates(Configuration conf, BestEffort fileEffort, BestEffort scanEffort) {
     this.fileEffort = fileEffort;
@@ -107,7 +109,13 @@ public final class Estimates implements Closeable {
       if (estimates.readsFiles(split.get(0))) {
         split.set(0, estimates.files.locateRange(split.get(0), precision));
       }
-      estimates.probeWhatIsUnseen(split, precision);
+      // Probes would pass over old files that the scan itself may skip at no cost.
+      if (
+        estimates.settings.source == ProbeSettings.Choice.PROBE
+          || split.get(0).basis() == Basis.FILES || !TimeWindow.hasTimeRange(scan)
+      ) {
+        estimates.probeWhatIsUnseen(split, precision);
+      }
       return split.get(0).distribution();
     }
   }
@@ -145,11 +153,19 @@ public final class Estimates implements Closeable {
       .isPresent();
   }
 
+  /** Returns whether the table is known to keep all rows of one prefix in one region. */
+  public boolean keepsPrefixesTogether(RegionScan subject) throws IOException {
+    return tableOf(subject).filter(table -> Stream
+      .of(table.getRegionSplitPolicyClassName(),
+        table.getValue(RegionSplitRestriction.RESTRICTION_TYPE_KEY))
+      .anyMatch(rule -> rule != null && rule.contains("KeyPrefix"))).isPresent();
+  }
+
   private Optional<TableDescriptor> tableOf(RegionScan subject) throws IOException {
-    if (!tables.containsKey(subject.scan)) {
-      tables.put(subject.scan, fileEffort.run(subject.data::descriptor));
+    if (!tables.containsKey(subject.data)) {
+      tables.put(subject.data, fileEffort.run(subject.data::descriptor));
     }
-    return tables.get(subject.scan);
+    return tables.get(subject.data);
   }
 
   /**

@@ -16,6 +16,7 @@ package org.apache.hadoop.hbase.mapreduce.keyspace;
 import java.util.function.Predicate;
 import org.apache.commons.lang3.ClassUtils;
 import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.filter.ColumnCountGetFilter;
 import org.apache.hadoop.hbase.filter.Filter;
 import org.apache.hadoop.hbase.filter.FilterList;
 import org.apache.hadoop.hbase.filter.PageFilter;
@@ -31,9 +32,10 @@ public final class Filters {
 
   /** Returns whether what the scan's filter does to a row may depend on earlier rows. */
   public static boolean mayRememberRows(Scan scan) {
-    // Of HBase's own filters only these two do. Of anyone else's nothing is known.
+    // Of HBase's own filters only these three do. Of anyone else's nothing is known.
     return any(scan.getFilter(),
       filter -> filter instanceof PageFilter || filter instanceof WhileMatchFilter
+        || filter instanceof ColumnCountGetFilter
         || !ClassUtils.getPackageName(filter.getClass()).equals("org.apache.hadoop.hbase.filter"));
   }
 

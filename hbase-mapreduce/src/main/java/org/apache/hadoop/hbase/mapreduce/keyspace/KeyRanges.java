@@ -13,10 +13,11 @@
  */
 package org.apache.hadoop.hbase.mapreduce.keyspace;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.commons.lang3.ArrayUtils;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.filter.Filter;
@@ -26,12 +27,15 @@ import org.apache.hadoop.hbase.filter.KeyOnlyFilter;
 import org.apache.hadoop.hbase.filter.MultiRowRangeFilter;
 import org.apache.hadoop.hbase.filter.PrefixFilter;
 import org.apache.hadoop.hbase.io.ImmutableBytesWritable;
-import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.yetus.audience.InterfaceAudience;
 
 import org.apache.hbase.thirdparty.com.google.common.collect.Range;
 import org.apache.hbase.thirdparty.com.google.common.collect.RangeSet;
 import org.apache.hbase.thirdparty.com.google.common.collect.TreeRangeSet;
+import org.apache.hbase.thirdparty.com.google.protobuf.ByteString;
+
+import org.apache.hadoop.hbase.shaded.protobuf.generated.FilterProtos;
+import org.apache.hadoop.hbase.shaded.protobuf.generated.HBaseProtos.BytesBytesPair;
 
 /**
  * The keys that a filter can let through, as far as that can be told from its settings. This only
@@ -89,14 +93,28 @@ public final class KeyRanges {
     // Without values a scan still has to read them.
     complete &= filter == null || filter instanceof KeyOnlyFilter;
     if (filter instanceof FuzzyRowFilter) {
-      // In a mask, 1 marks a byte that may be anything.
-      return ((FuzzyRowFilter) filter).getFuzzyKeys().stream().map(fuzzy -> {
-        int firstFree = ArrayUtils.indexOf(fuzzy.getSecond(), (byte) 1);
-        return withPrefix(
-          firstFree < 0 ? fuzzy.getFirst() : Bytes.head(fuzzy.getFirst(), firstFree));
-      });
+      return fuzzyKeysOf(filter).stream().map(KeyRanges::withFixedStart);
     }
     return Stream.of(RowRange.ALL);
+  }
+
+  /** Older releases have no getter for these. */
+  private static List<BytesBytesPair> fuzzyKeysOf(Filter filter) {
+    try {
+      return FilterProtos.FuzzyRowFilter.parseFrom(filter.toByteArray()).getFuzzyKeysDataList();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static RowRange withFixedStart(BytesBytesPair keyAndMask) {
+    ByteString mask = keyAndMask.getSecond();
+    int fixed = 0;
+    // The filter has rewritten its masks, so that -1 marks a byte that is fixed.
+    while (fixed < mask.size() && mask.byteAt(fixed) == -1) {
+      fixed++;
+    }
+    return withPrefix(keyAndMask.getFirst().substring(0, fixed).toByteArray());
   }
 
   private static RowRange withPrefix(byte[] prefix) {

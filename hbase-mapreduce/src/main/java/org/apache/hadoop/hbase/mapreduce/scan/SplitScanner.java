@@ -19,6 +19,8 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.client.ClientSideRegionScanner;
+import org.apache.hadoop.hbase.client.RegionInfo;
+import org.apache.hadoop.hbase.client.RegionLocator;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
@@ -28,7 +30,11 @@ import org.apache.hadoop.hbase.mapreduce.estimate.LiveTable;
 import org.apache.hadoop.hbase.mapreduce.estimate.RestoredRegion;
 import org.apache.hadoop.hbase.mapreduce.estimate.RowSource;
 import org.apache.hadoop.hbase.mapreduce.estimate.TableData;
+import org.apache.hadoop.hbase.mapreduce.keyspace.Filters;
+import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
+import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.yetus.audience.InterfaceAudience;
 
 import org.apache.hbase.thirdparty.com.google.common.base.Throwables;
@@ -50,6 +56,8 @@ public class SplitScanner implements Closeable {
   private TaskHandle task = TaskHandle.NONE;
   /** Null unless a split is open. */
   private ResultScanner scanner;
+  /** Opens what is left after that scanner, or is null if nothing is. */
+  private Opening rest;
   private boolean ended;
   /** Thrown by every later read, because a scanner that has failed may give null, as at its end. */
   private Exception failure;
@@ -61,6 +69,10 @@ public class SplitScanner implements Closeable {
   /** Says whether the next result is known to need no wait. */
   private BooleanSupplier atHand;
 
+  private interface Opening {
+    void open() throws IOException;
+  }
+
   /** Closes any earlier split, and names the task that will read the next. */
   public void setTask(Configuration jobConf, TaskHandle handle) {
     close();
@@ -70,11 +82,44 @@ public class SplitScanner implements Closeable {
 
   /** Starts to read a live table. If a split is open, it goes on with this scan instead. */
   public void openTable(Table table, Scan scan) throws IOException {
-    openTable(table, scan, scan);
+    // A limit, or a filter that remembers rows, would start anew with a second scanner.
+    if (
+      new PlanSettings(confFor(table)).plannerKey().isPresent() && scan.getLimit() <= 0
+        && !Filters.mayRememberRows(scan)
+    ) {
+      openAtCut(table, scan, scan);
+    } else {
+      openTable(table, scan, scan);
+    }
+  }
+
+  /**
+   * Opens a scan that may start inside a region. If that region has just split, a seek can land on
+   * a cell of the next one, and the server returns that cell unless the stop row excludes it. So a
+   * first scanner stops at the region's end.
+   */
+  protected final void openAtCut(Table table, Scan split, Scan scan) throws IOException {
+    RowRange range = RowRange.of(scan);
+    byte[] end = scan.isReversed() ? range.stop() : endOfRegionCutAt(table, range);
+    if (range.canBeCutAt(end)) {
+      openTable(table, split, RowRange.of(range.start(), end).applyTo(scan));
+      rest = () -> openTable(table, split, RowRange.of(end, range.stop()).applyTo(scan));
+    } else {
+      openTable(table, split, scan);
+    }
+  }
+
+  /** Returns the range's own end if it starts where a region does. */
+  private static byte[] endOfRegionCutAt(Table table, RowRange range) throws IOException {
+    try (RegionLocator locator = table.getRegionLocator()) {
+      // The connection keeps this location, which the scanner needs next.
+      RegionInfo region = locator.getRegionLocation(range.start(), true).getRegion();
+      return Bytes.equals(region.getStartKey(), range.start()) ? range.stop() : region.getEndKey();
+    }
   }
 
   /** Opens a scan of a part of the split, which is what progress is measured by. */
-  protected final void openTable(Table table, Scan split, Scan scan) throws IOException {
+  private void openTable(Table table, Scan split, Scan scan) throws IOException {
     closeScanner();
     ended = false;
     Configuration jobConf = confFor(table);
@@ -177,7 +222,12 @@ public class SplitScanner implements Closeable {
 
   /** Returns the open scanner's next result, which may be a cursor. */
   protected Result fetch() throws IOException {
-    return scanner.next();
+    Result result = scanner.next();
+    if (result == null && rest != null) {
+      rest.open();
+      return scanner.next();
+    }
+    return result;
   }
 
   protected final boolean hasResultAtHand() {
@@ -235,6 +285,7 @@ public class SplitScanner implements Closeable {
       publishMetrics();
     }
     scanner = null;
+    rest = null;
     failure = null;
   }
 

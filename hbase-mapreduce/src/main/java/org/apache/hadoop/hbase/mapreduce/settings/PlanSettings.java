@@ -24,8 +24,10 @@ import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.Validate;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.mapreduce.HFileOutputFormat2;
 import org.apache.hadoop.hbase.mapreduce.TableInputFormatBase;
 import org.apache.hadoop.hbase.mapreduce.TableSnapshotInputFormatImpl;
+import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.util.StringUtils.TraditionalBinaryPrefix;
 import org.apache.yetus.audience.InterfaceAudience;
 import org.slf4j.Logger;
@@ -81,10 +83,21 @@ public final class PlanSettings {
     // Whatever a job says of its splits beats a setting that may be the whole cluster's.
     if (
       isOn(AUTOTUNE_KEY) && plannerKeys.isEmpty() && olderKeys.isEmpty()
-        && !JobSettings.getBoolean(conf, EQUAL_WORK_KEY).isPresent()
+        && !JobSettings.getBoolean(conf, EQUAL_WORK_KEY).isPresent() && !mappersWriteHFiles(conf)
     ) {
       plannerKeys.add(AUTOTUNE_KEY);
     }
+  }
+
+  /**
+   * Returns whether the job writes HFiles with no reducer, as CopyTable's bulk load does. Each task
+   * then needs its rows in order, and a bulk load refuses too many files for one region.
+   */
+  public static boolean mappersWriteHFiles(Configuration conf) {
+    return "0".equals(conf.getTrimmed(MRJobConfig.NUM_REDUCES))
+      && Optional.ofNullable(conf.getTrimmed(MRJobConfig.OUTPUT_FORMAT_CLASS_ATTR))
+        .map(conf::getClassByNameOrNull).filter(HFileOutputFormat2.class::isAssignableFrom)
+        .isPresent();
   }
 
   private boolean isOn(String key) {
@@ -177,5 +190,11 @@ public final class PlanSettings {
 
   public Optional<Integer> count() {
     return JobSettings.getInt(conf, COUNT_KEY, 1, MAX_SPLITS);
+  }
+
+  /** Returns the most map tasks that Hadoop lets the job have. */
+  public int maxMaps() {
+    int limit = conf.getInt("mapreduce.job.max.map", -1);
+    return limit < 0 ? Integer.MAX_VALUE : limit;
   }
 }

@@ -105,7 +105,9 @@ public final class ScanSettings {
     Optional<Long> start = JobSettings.getLong(conf, SCAN_TIMERANGE_START, 0, Long.MAX_VALUE);
     Optional<Long> end =
       JobSettings.getLong(conf, SCAN_TIMERANGE_END, start.orElse(0L), Long.MAX_VALUE);
-    if (start.isPresent() || end.isPresent()) {
+    boolean both = start.isPresent() && end.isPresent();
+    // One end alone must not widen a scan of one timestamp.
+    if (both || ((start.isPresent() || end.isPresent()) && scan.getTimeRange().isAllTime())) {
       try {
         scan.setTimeRange(start.orElse(0L), end.orElse(Long.MAX_VALUE));
       } catch (IOException e) {

@@ -16,7 +16,6 @@ package org.apache.hadoop.hbase.mapreduce.sharing;
 import java.io.IOException;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.hbase.HRegionLocation;
 import org.apache.hadoop.hbase.client.RegionLocator;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
@@ -112,8 +111,6 @@ public final class SharingScanner extends SplitScanner {
     /** Null until it has started. */
     private SharingAttempt attempt;
     private boolean begun;
-    /** What is left of the range after the open scanner's part. */
-    private RowRange laterPart = RowRange.EMPTY;
     /** The last row counted, if that was one of another task. */
     private byte[] takenRow;
     private long uncountedRows;
@@ -174,38 +171,16 @@ public final class SharingScanner extends SplitScanner {
 
     @Override
     public void open(RowRange range) throws IOException {
-      RowRange split = RowRange.of(scan);
-      RowRange first = range;
-      laterPart = RowRange.EMPTY;
-      if (!scan.isReversed() && !Bytes.equals(range.start(), split.start())) {
-        // In a region that has just split, a seek can land on a cell of the next region, and the
-        // server returns that cell unless the stop row excludes it. So stop at the region's end
-        // first.
-        byte[] regionEnd = locationOf(range.start(), true).getRegion().getEndKey();
-        if (range.canBeCutAt(regionEnd)) {
-          first = RowRange.of(range.start(), regionEnd);
-          laterPart = RowRange.of(regionEnd, range.stop());
-        }
-      }
-      openPart(first);
+      openAtCut(table, scan, CutKey.mark(range.applyTo(scan), RowRange.of(scan)));
       if (!attempt.log().isHelping()) {
         endProgressAt(scan.isReversed() ? range.start() : range.stop());
       }
       setActivity(attempt.log().isHelping() ? "helping another task" : null);
     }
 
-    private void openPart(RowRange part) throws IOException {
-      openTable(table, scan, CutKey.mark(part.applyTo(scan), RowRange.of(scan)));
-    }
-
     @Override
     public Result next() throws IOException {
       Result result = SharingScanner.super.fetch();
-      if (result == null && !laterPart.isEmpty()) {
-        openPart(laterPart);
-        laterPart = RowRange.EMPTY;
-        return next();
-      }
       if (result == null) {
         countRows();
       }
@@ -224,17 +199,11 @@ public final class SharingScanner extends SplitScanner {
 
     @Override
     public String hostOf(RowRange range) {
-      try {
-        return locationOf(range.start(), false).getHostname();
+      try (RegionLocator locator = table.getRegionLocator()) {
+        return locator.getRegionLocation(range.start()).getHostname();
       } catch (IOException e) {
         LOG.debug("Offering {} without a host", range, e);
         return "";
-      }
-    }
-
-    private HRegionLocation locationOf(byte[] row, boolean reload) throws IOException {
-      try (RegionLocator locator = table.getRegionLocator()) {
-        return locator.getRegionLocation(row, reload);
       }
     }
 

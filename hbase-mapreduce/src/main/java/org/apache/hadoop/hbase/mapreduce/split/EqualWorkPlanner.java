@@ -51,10 +51,8 @@ final class EqualWorkPlanner implements Planner {
   /** How often the cuts may move because an index has corrected a size. */
   private static final int CORRECTIONS = 2;
 
-  /** A plan that nobody has asked for by name stays well below what YARN accepts. */
-  private static final int MAX_CUTS_OF_AUTOTUNE = 100_000;
-
   private final Estimates estimates;
+  private final AutotuneRule autotune;
   private final boolean autotuned;
   private final boolean cutsOnly;
   private final boolean hasRowLimit;
@@ -90,6 +88,7 @@ final class EqualWorkPlanner implements Planner {
     estimates = Estimates.forPlanning(settings.conf());
     targetSize = settings.targetSize();
     count = settings.count();
+    autotune = new AutotuneRule(settings);
     autotuned = settings.isAutotuned();
     cutsOnly = settings.cutsOnly();
     hasRowLimit = settings.hasRowLimit();
@@ -238,10 +237,9 @@ final class EqualWorkPlanner implements Planner {
     }
     Map<Scan, Double> sizes = new HashMap<>();
     if (cutsOnly) {
-      double least = sizeOf(regions) / (double) MAX_CUTS_OF_AUTOTUNE;
-      byScan.stream().filter(scan -> !scan.isEmpty()).forEach(
-        scan -> sizes.put(scan.get(0).subject.scan, Math.max(least, Math.min((double) targetSize,
-          (double) Math.max(Estimate.MEGABYTE, sizeOf(scan) / scan.size())))));
+      long bytes = sizeOf(regions);
+      byScan.stream().filter(scan -> !scan.isEmpty())
+        .forEach(scan -> sizes.put(scan.get(0).subject.scan, autotune.splitSize(scan, bytes)));
     }
     stretches.stream().filter(stretch -> stretch.leastSplits() > 1)
       .forEach(stretch -> sizes.merge(stretch.regions.get(0).subject.scan,
@@ -255,7 +253,7 @@ final class EqualWorkPlanner implements Planner {
   }
 
   /** Returns the cuts of each stretch, by the sizes known so far. */
-  private List<EqualCuts> cuts() {
+  private List<EqualCuts> cuts() throws IOException {
     long[] sizes = stretches.stream().mapToLong(stretch -> sizeOf(stretch.regions)).toArray();
     int[] splits = count.isPresent() ? EqualCuts.allot(sizes, count.get()) : bySize(sizes);
     return IntStream.range(0, sizes.length)
@@ -264,12 +262,14 @@ final class EqualWorkPlanner implements Planner {
       .collect(Collectors.toList());
   }
 
-  private int[] bySize(long[] sizes) {
+  private int[] bySize(long[] sizes) throws IOException {
     long[] splits = new long[sizes.length];
     ToDoubleFunction<Estimate> splitSize = cutsOnly ? splitSize() : region -> targetSize;
     Arrays.setAll(splits, i -> Math.max(stretches.get(i).leastSplits(),
       Math.round(sizes[i] / splitSize.applyAsDouble(stretches.get(i).regions.get(0)))));
-    if (!cutsOnly && LongStream.of(splits).sum() > PlanSettings.MAX_SPLITS) {
+    if (cutsOnly) {
+      autotune.limit(splits, regions, estimates);
+    } else if (LongStream.of(splits).sum() > PlanSettings.MAX_SPLITS) {
       throw new IllegalArgumentException(
         PlanSettings.TARGET_SIZE_KEY + "=" + targetSize + " would cut " + sizeOf(regions)
           + " bytes into more than the " + PlanSettings.MAX_SPLITS + " splits allowed");

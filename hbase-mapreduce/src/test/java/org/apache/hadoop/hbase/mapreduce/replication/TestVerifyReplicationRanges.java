@@ -17,6 +17,9 @@ import static org.apache.hadoop.hbase.mapreduce.SharedCluster.FAMILY;
 import static org.apache.hadoop.hbase.mapreduce.ToolJobs.assertThrowsNaming;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
+import static org.junit.Assert.assertTrue;
+import static org.mockito.Mockito.doAnswer;
+import static org.mockito.Mockito.spy;
 
 import java.io.IOException;
 import java.util.List;
@@ -36,6 +39,7 @@ import org.apache.hadoop.hbase.mapreduce.SharedCluster;
 import org.apache.hadoop.hbase.mapreduce.TableInputFormatBase;
 import org.apache.hadoop.hbase.mapreduce.TableSnapshotInputFormatImpl;
 import org.apache.hadoop.hbase.mapreduce.ToolJobs;
+import org.apache.hadoop.hbase.mapreduce.replication.VerifyReplication;
 import org.apache.hadoop.hbase.mapreduce.replication.VerifyReplication.Verifier;
 import org.apache.hadoop.hbase.regionserver.InternalScanner;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
@@ -72,6 +76,26 @@ public class TestVerifyReplicationRanges {
   @Test
   public void testPeerRowBeforeFirstSourceRow() throws Exception {
     assertCounts(2, 0, 1, job(table("b c"), table("a b c"), "--versions=1"));
+  }
+
+  @Test
+  public void testRowsOnlyInThePeerKeepTheTaskAlive() throws Exception {
+    Job job = job(table("a"), table("a b c d e f"), "--versions=1");
+    job.setMapperClass(CountsSignsOfLife.class);
+    assertTrue(ToolJobs.run(job).findCounter("test", "progress").getValue() >= 5);
+  }
+
+  /** Counts how often the mapper resets the task's timeout. */
+  public static class CountsSignsOfLife extends Verifier {
+    @Override
+    public void run(Context context) throws IOException, InterruptedException {
+      Context watched = spy(context);
+      doAnswer(call -> {
+        context.getCounter("test", "progress").increment(1);
+        return null;
+      }).when(watched).progress();
+      super.run(watched);
+    }
   }
 
   @Test
