@@ -178,6 +178,10 @@ public final class PlanSettings {
     return JobSettings.getBoolean(conf, TEXT_KEY).orElse(true);
   }
 
+  public boolean hasTargetSize() {
+    return !conf.getTrimmed(TARGET_SIZE_KEY, "").isEmpty();
+  }
+
   public long targetSize() {
     return JobSettings
       .get(conf, TARGET_SIZE_KEY, "a size such as 1073741824, 512m or 1 GB", text -> {

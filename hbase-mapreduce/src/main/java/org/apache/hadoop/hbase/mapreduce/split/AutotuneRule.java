@@ -36,7 +36,7 @@ final class AutotuneRule {
 
   AutotuneRule(PlanSettings settings) {
     targetSize = settings.targetSize();
-    hasOwnTargetSize = settings.conf().get(PlanSettings.TARGET_SIZE_KEY) != null;
+    hasOwnTargetSize = settings.hasTargetSize();
     maxMaps = settings.maxMaps();
   }
 
