@@ -27,6 +27,7 @@
     <!-- The HBase release that the series is applied to. Hadoop's version follows from it. -->
     <hbase.version>2.6.4</hbase.version>
 
+    <mockito.version>4.11.0</mockito.version>
     <maven.compiler.release>8</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
@@ -78,7 +79,7 @@
       <dependency>
         <groupId>org.mockito</groupId>
         <artifactId>mockito-core</artifactId>
-        <version>4.11.0</version>
+        <version>${mockito.version}</version>
       </dependency>
     </dependencies>
   </dependencyManagement>

@@ -106,7 +106,10 @@ make_tree() {
 # add_poms DIR BASE: makes a tree a Maven project. Upstream's parent poms are not published with its
 # sources, so the poms are ours. Git there ignores them, like all else outside src.
 add_poms() {
-  sed -e "s|<hbase.version>.*<|<hbase.version>$2<|" -e '/<module>dev-support/d' \
+  local mockito=''
+  # The tests of older releases were written for Mockito 2.
+  ! grep -rq org.mockito.Matchers "$1/$src" || mockito='s|\(<mockito.version>\).*<|\12.28.2<|'
+  sed -e "s|<hbase.version>.*<|<hbase.version>$2<|" -e "$mockito" -e '/<module>dev-support/d' \
     "$root/pom.xml" >"$1/pom.xml"
   sed "s|with the scan series<|with ${parts:+parts $parts of }the scan series<|" \
     "$root/hbase-mapreduce/pom.xml" >"$1/hbase-mapreduce/pom.xml"
