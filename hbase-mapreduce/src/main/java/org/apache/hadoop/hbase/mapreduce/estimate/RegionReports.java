@@ -23,8 +23,11 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
 import org.apache.hadoop.hbase.RegionMetrics;
+import org.apache.hadoop.hbase.RegionMetricsBuilder;
 import org.apache.hadoop.hbase.ServerName;
+import org.apache.hadoop.hbase.Size;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Admin;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
@@ -85,7 +88,8 @@ public final class RegionReports {
   private Map<ServerName, List<RegionMetrics>> askAll(TableName table) throws IOException {
     try (BestEffort effort = BestEffort.forPlanning(CONSEQUENCE)) {
       List<Callable<List<RegionMetrics>>> calls =
-        Lists.transform(servers, server -> () -> admin.getRegionMetrics(server, table));
+        Lists.transform(servers, server -> () -> admin.getRegionMetrics(server, table).stream()
+          .map(RegionReports::withMemstoreInFiles).collect(Collectors.toList()));
       List<Optional<List<RegionMetrics>>> reports =
         effort.runAll(calls, index -> servers.get(index).toString(), 1);
       Map<ServerName, List<RegionMetrics>> byServer = new HashMap<>();
@@ -94,5 +98,13 @@ public final class RegionReports {
       }
       return byServer;
     }
+  }
+
+  /** Older releases take only the files for a region's size, and a planner counts on both. */
+  private static RegionMetrics withMemstoreInFiles(RegionMetrics region) {
+    double megabytes = region.getStoreFileSize().get(Size.Unit.MEGABYTE)
+      + region.getMemStoreSize().get(Size.Unit.MEGABYTE);
+    return RegionMetricsBuilder.newBuilder(region.getRegionName())
+      .setStoreFileSize(new Size(megabytes, Size.Unit.MEGABYTE)).build();
   }
 }

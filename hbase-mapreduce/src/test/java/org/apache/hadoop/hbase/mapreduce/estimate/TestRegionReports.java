@@ -28,7 +28,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HBaseClassTestRule;
-import org.apache.hadoop.hbase.RegionMetrics;
+import org.apache.hadoop.hbase.RegionMetricsBuilder;
 import org.apache.hadoop.hbase.ServerName;
 import org.apache.hadoop.hbase.client.Admin;
 import org.apache.hadoop.hbase.mapreduce.MockCluster;
@@ -58,7 +58,7 @@ public class TestRegionReports {
     when(admin.getRegionMetrics(any(), any())).thenAnswer(call -> {
       asked.countDown();
       assertTrue(asked.await(20, TimeUnit.SECONDS));
-      return Collections.singletonList(mock(RegionMetrics.class));
+      return Collections.singletonList(RegionMetricsBuilder.newBuilder(new byte[1]).build());
     });
     RegionReports reports = new RegionReports(admin, servers);
     for (ServerName server : servers) {
