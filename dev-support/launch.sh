@@ -29,8 +29,10 @@ supervise() {
 }
 
 build_if_stale() {
+  # A newer jar is that of a build which did not reach the tools, perhaps for another release.
   if [[ -f $java_args && -z $(find "$root"/{pom.xml,patches} "$root"/hbase-mapreduce/{pom.xml,src} \
-    "$root"/dev-support/tools/{pom.xml,src} -newer "$java_args") ]]; then
+    "$root"/hbase-mapreduce/target/*.jar "$root"/dev-support/tools/{pom.xml,src} \
+    -newer "$java_args" 2>&1) ]]; then
     return
   fi
   echo "Building with Maven. The first time, this downloads HBase and Hadoop." >&2

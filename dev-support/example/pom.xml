@@ -41,7 +41,7 @@
     <dependency>
       <!-- Submits jobs. In the version of the Hadoop that the release was built on. -->
       <groupId>org.apache.hadoop</groupId>
-      <artifactId>hadoop-mapreduce-client-common</artifactId>
+      <artifactId>hadoop-mapreduce-client-jobclient</artifactId>
       <version>2.10.2</version>
     </dependency>
     <dependency>

@@ -20,10 +20,11 @@ import java.util.NavigableSet;
 import java.util.TreeSet;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.Collectors;
-import org.apache.commons.io.output.NullPrintStream;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
 import org.apache.hadoop.hbase.mapreduce.SharedCluster;
+
+import org.apache.hbase.thirdparty.com.google.common.io.ByteStreams;
 
 /** Starts the cluster and loads the tables of the demo and the benchmarks. */
 public final class Tables {
@@ -35,7 +36,7 @@ public final class Tables {
   /** Starts the cluster, without the line that HDFS prints when it formats itself. */
   public static SharedCluster start(SharedCluster cluster) throws Exception {
     PrintStream out = System.out;
-    System.setOut(NullPrintStream.INSTANCE);
+    System.setOut(new PrintStream(ByteStreams.nullOutputStream(), false, "UTF-8"));
     try {
       cluster.before();
     } finally {

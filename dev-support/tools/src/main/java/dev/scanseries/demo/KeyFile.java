@@ -40,10 +40,12 @@ final class KeyFile {
   }
 
   /** Returns the different keys in ascending order. */
+  // The commons-io of older releases has no builder.
+  @SuppressWarnings("deprecation")
   static List<byte[]> read(Path file, int maxKeys) {
     NavigableSet<byte[]> keys = new TreeSet<>(Bytes.BYTES_COMPARATOR);
     try (LineNumberReader lines = new LineNumberReader(new InputStreamReader(
-      BOMInputStream.builder().setInputStream(Files.newInputStream(file)).get(),
+      new BOMInputStream(Files.newInputStream(file)),
       StandardCharsets.UTF_8.newDecoder()))) {
       for (String line = lines.readLine(); line != null; line = lines.readLine()) {
         byte[] key = toBytes(line);
