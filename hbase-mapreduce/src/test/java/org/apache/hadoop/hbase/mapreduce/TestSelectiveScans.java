@@ -20,10 +20,15 @@ import java.io.IOException;
 import java.util.Collections;
 import org.apache.hadoop.hbase.HBaseClassTestRule;
 import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.Connection;
+import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.testclassification.LargeTests;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
+import org.apache.hadoop.mapred.JobConf;
+import org.junit.AfterClass;
+import org.junit.BeforeClass;
 import org.junit.ClassRule;
 import org.junit.Test;
 import org.junit.experimental.categories.Category;
@@ -41,6 +46,9 @@ public class TestSelectiveScans {
   @ClassRule
   public static final SharedCluster CLUSTER = new SharedCluster();
 
+  /** Serves all jobs. Like a job's own, it has settings that name a planner. */
+  private static Connection connection;
+
   @Parameterized.Parameter
   public SelectiveScan selective;
 
@@ -49,9 +57,21 @@ public class TestSelectiveScans {
     return SelectiveScan.values();
   }
 
+  @BeforeClass
+  public static void connect() throws IOException {
+    JobConf conf = CLUSTER.conf();
+    conf.setBoolean(PlanSettings.AUTOTUNE_KEY, true);
+    connection = ConnectionFactory.createConnection(conf);
+  }
+
+  @AfterClass
+  public static void disconnect() throws IOException {
+    connection.close();
+  }
+
   private ScanJob job(Format format, TableName table) throws IOException {
     ScanJob job = new ScanJob(CLUSTER, format, table, selective.scan());
-    FaultyConnection.install(job.conf(), CLUSTER.connection(), Table::getScanner);
+    FaultyConnection.install(job.conf(), connection, Table::getScanner);
     return job;
   }
 
