@@ -44,9 +44,9 @@ final class KeyFile {
   @SuppressWarnings("deprecation")
   static List<byte[]> read(Path file, int maxKeys) {
     NavigableSet<byte[]> keys = new TreeSet<>(Bytes.BYTES_COMPARATOR);
-    try (LineNumberReader lines = new LineNumberReader(new InputStreamReader(
-      new BOMInputStream(Files.newInputStream(file)),
-      StandardCharsets.UTF_8.newDecoder()))) {
+    try (LineNumberReader lines =
+      new LineNumberReader(new InputStreamReader(new BOMInputStream(Files.newInputStream(file)),
+        StandardCharsets.UTF_8.newDecoder()))) {
       for (String line = lines.readLine(); line != null; line = lines.readLine()) {
         byte[] key = toBytes(line);
         Validate.isTrue(key.length <= MAX_KEY_BYTES, "line %d of %s is longer than %d bytes",
