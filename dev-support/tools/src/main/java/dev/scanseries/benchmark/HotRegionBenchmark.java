@@ -22,6 +22,7 @@ import dev.scanseries.Work;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -37,8 +38,9 @@ import org.apache.commons.math3.stat.descriptive.SynchronizedSummaryStatistics;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.LocalHBaseCluster;
+import org.apache.hadoop.hbase.ServerName;
 import org.apache.hadoop.hbase.TableName;
-import org.apache.hadoop.hbase.client.RegionLocator;
+import org.apache.hadoop.hbase.client.RegionInfo;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.io.hfile.BlockCache;
 import org.apache.hadoop.hbase.mapreduce.KeyDesign;
@@ -113,10 +115,15 @@ public final class HotRegionBenchmark {
     List<byte[]> rows = KeyDesign.PADDED_DECIMAL.keys(ROWS);
     table = Tables.load(cluster, cluster.newTable(), rows,
       Tables.skewed(rows, REGIONS, REGIONS / 2), 1024);
-    try (RegionLocator locator = cluster.connection().getRegionLocator(table)) {
-      locator.getAllRegionLocations()
-        .forEach(each -> HOSTS.put(each.getRegion().getStartKey(), each.getHostname()));
+    // The master's placement varies from run to run, and the figures depend on it.
+    List<RegionInfo> regions = cluster.admin().getRegions(table);
+    regions.sort(RegionInfo.COMPARATOR);
+    for (int i = 0; i < regions.size(); i++) {
+      ServerName server = local.getRegionServer(i % SERVERS).getServerName();
+      cluster.util().moveRegionAndWait(regions.get(i), server);
+      HOSTS.put(regions.get(i).getStartKey(), server.getHostname());
     }
+    assertEquals(SERVERS, new HashSet<>(HOSTS.values()).size());
     hotHost = HOSTS.floorEntry(rows.get(ROWS / 2)).getValue();
   }
 
