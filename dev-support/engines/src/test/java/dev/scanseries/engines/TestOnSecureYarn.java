@@ -29,7 +29,9 @@ import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.io.ImmutableBytesWritable;
 import org.apache.hadoop.hbase.mapreduce.RowKeyProgress;
 import org.apache.hadoop.hbase.mapreduce.TableInputFormat;
 import org.apache.hadoop.hbase.mapreduce.TableMapReduceUtil;
@@ -73,6 +75,25 @@ public class TestOnSecureYarn {
     void accept(Job job) throws IOException;
   }
 
+  /** Waits for its task's look-ups in the store files, which a quick task would cut short. */
+  public static final class PatientSummer extends Yarn.Summer {
+    private boolean waited;
+
+    @Override
+    protected void map(ImmutableBytesWritable row, Result result, Context context)
+      throws InterruptedException {
+      if (!waited) {
+        for (Thread thread : Thread.getAllStackTraces().keySet()) {
+          if (thread.getName().equals("scan-progress")) {
+            thread.join();
+          }
+        }
+        waited = true;
+      }
+      super.map(row, result, context);
+    }
+  }
+
   @BeforeClass
   public static void grant() throws Exception {
     SecureTestUtil.grantOnTable(CLUSTER.util(), Kerberos.INSIDER, YARN.table(), null, null,
@@ -94,6 +115,9 @@ public class TestOnSecureYarn {
       conf.unset(RowKeyProgress.PROGRESS_CLASS_KEY);
       conf.setBoolean(PlanSettings.AUTOTUNE_KEY, true);
       conf.setInt(MRJobConfig.MAP_MAX_ATTEMPTS, 1);
+      job.setMapperClass(PatientSummer.class);
+      // Look-ups have a time limit, which many JVMs that start at once on few cores would pass.
+      conf.setInt(MRJobConfig.JOB_RUNNING_MAP_LIMIT, 2);
       // A local directory belongs to this process's user, so Hadoop would refuse one that exists.
       conf.set(MRJobConfig.MR_AM_STAGING_DIR,
         CLUSTER.util().getDataTestDir(UUID.randomUUID().toString()).toString());

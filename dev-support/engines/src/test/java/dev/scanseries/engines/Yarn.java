@@ -73,7 +73,7 @@ final class Yarn extends ExternalResource {
   }
 
   /** Sums its rows' hashes, so that a lost row and a repeated one do not cancel out. */
-  public static final class Summer extends TableMapper<NullWritable, NullWritable> {
+  public static class Summer extends TableMapper<NullWritable, NullWritable> {
     private Work work;
 
     @Override
