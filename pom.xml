@@ -6,7 +6,7 @@
 
   <groupId>dev.scanseries</groupId>
   <artifactId>scan-series</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>Scan series</name>
   <description>An independent patch series for the hbase-mapreduce module of Apache HBase.</description>

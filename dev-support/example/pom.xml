@@ -30,7 +30,7 @@
     <dependency>
       <groupId>dev.scanseries</groupId>
       <artifactId>hbase-mapreduce</artifactId>
-      <version>0.1.0</version>
+      <version>0.2.0</version>
     </dependency>
     <dependency>
       <!-- The release that the jar was built on. -->

@@ -135,9 +135,10 @@ public class TestHBaseTools {
     Path output = newDirectory();
     run(jar, settings, CellCounter.class, source, output);
     try (InputStream in = CLUSTER.util().getTestFileSystem().open(output.suffix("/part-r-00000"))) {
-      // Stock's sizes count only the first cell of each row.
+      // Stock's sizes count only the first cell of each row, and it counts families for each task.
       return Splitter.on('\n').splitToStream(Bytes.toString(ByteStreams.toByteArray(in)))
-        .filter(line -> !line.matches("(Total SIZE|f_Size)\\s.*")).collect(Collectors.toList());
+        .filter(line -> !line.matches("(Total SIZE|f_Size|Total Families|f)\\s.*"))
+        .collect(Collectors.toList());
     }
   }
 

@@ -117,6 +117,12 @@ public class TestOnHive {
   }
 
   @Test
+  public void testJobsBatchDoesNotCutRows() throws IOException {
+    conf.setInt(TableInputFormat.SCAN_BATCHSIZE, 1);
+    readAllRows();
+  }
+
+  @Test
   public void testSharingIsDeclined() throws IOException {
     conf.setBoolean(SharingSettings.SHARING_KEY, true);
     conf.set(SharingSettings.DIRECTORY_KEY, "/tmp/ledgers");

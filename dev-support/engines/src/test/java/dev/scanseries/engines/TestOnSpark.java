@@ -98,6 +98,15 @@ public class TestOnSpark {
   }
 
   @Test
+  public void testTaskThatSharesFailsAlthoughSparkIgnoresCorruptFiles() throws Exception {
+    ScanJob job = job().set(SharingSettings.SHARING_KEY, true).set(SharingSettings.DIRECTORY_KEY,
+      "/tmp/lost-ledgers");
+    String output =
+      ChildJvm.run(ChildJvm.sparkClassPath(), job.conf(), "dev.scanseries.spark.SparkLostLedger");
+    assertTrue(output, output.contains("new failed") && output.contains("old failed"));
+  }
+
+  @Test
   public void testAutotune() throws Exception {
     String output = run(job().set(PlanSettings.AUTOTUNE_KEY, true));
     for (String input : INPUTS) {

@@ -19,12 +19,19 @@ import dev.scanseries.Tables;
 import java.io.IOException;
 import java.util.List;
 import org.apache.commons.math3.stat.descriptive.DescriptiveStatistics;
+import org.apache.hadoop.hbase.CompareOperator;
 import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.filter.BinaryComparator;
+import org.apache.hadoop.hbase.filter.RowFilter;
 import org.apache.hadoop.hbase.mapreduce.KeyDesign;
 import org.apache.hadoop.hbase.mapreduce.SharedCluster;
+import org.apache.hadoop.hbase.mapreduce.TableInputFormat;
 import org.apache.hadoop.hbase.mapreduce.TableInputFormatBase;
+import org.apache.hadoop.hbase.mapreduce.TableMapReduceUtil;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.ProbeSettings;
+import org.apache.hadoop.hbase.util.Bytes;
 
 /** The time of whole jobs, planning included, on skewed tables and on an even one. */
 public final class JobBenchmark {
@@ -55,6 +62,14 @@ public final class JobBenchmark {
       true);
   }
 
+  /** Its cuts have to move to rows. */
+  private TimedJob autotunedWithFilterAndColumn() throws IOException {
+    return autotuned().set(TableInputFormat.SCAN,
+      TableMapReduceUtil.convertScanToString(
+        new Scan().addColumn(SharedCluster.FAMILY, Bytes.toBytes("q00")).setCacheBlocks(false)
+          .setFilter(new RowFilter(CompareOperator.NOT_EQUAL, new BinaryComparator(new byte[1])))));
+  }
+
   public static void main(String[] args) {
     Report.runAndHalt(cluster -> {
       List<byte[]> rows = KeyDesign.PADDED_DECIMAL.keys(ROWS);
@@ -65,10 +80,10 @@ public final class JobBenchmark {
         "ours / stock").row(Report.spread(times.get(0)), Report.spread(times.get(1)),
           Report.spread(times.get(2)), Report.median(times.get(1)) / Report.median(times.get(0)));
 
-      Report report =
-        new Report("Skewed table: seconds", "large region", "stock", "stock, 16 per region",
-          "stock, autobalance", "ours, median (range) of 3", "faster than stock", "than its best",
-          "ours by probes", "faster than stock", "autotune", "faster than stock");
+      Report report = new Report("Skewed table: seconds", "large region", "stock",
+        "stock, 16 per region", "stock, autobalance", "ours, median (range) of 3",
+        "faster than stock", "than its best", "ours by probes", "faster than stock", "autotune",
+        "faster than stock", "with a filter and a column");
       for (int large : new int[]{REGIONS - 1, REGIONS / 2}) {
         JobBenchmark skewed = new JobBenchmark(cluster, rows, Tables.skewed(rows, REGIONS, large));
         double stock = skewed.stock().seconds();
@@ -76,14 +91,16 @@ public final class JobBenchmark {
           skewed.stock().set(TableInputFormatBase.NUM_MAPPERS_PER_REGION, 16).seconds();
         double balanced =
           skewed.stock().set(TableInputFormatBase.MAPREDUCE_INPUT_AUTOBALANCE, true).seconds();
-        times = Report.interleaved(3, skewed.ours(),
-          skewed.ours().set(ProbeSettings.SOURCE_KEY, "probe"), skewed.autotuned());
+        times =
+          Report.interleaved(3, skewed.ours(), skewed.ours().set(ProbeSettings.SOURCE_KEY, "probe"),
+            skewed.autotuned(), skewed.autotunedWithFilterAndColumn());
         DescriptiveStatistics ours = times.get(0);
         report.row(large == REGIONS - 1 ? "last" : "middle", stock, perRegion, balanced,
           Report.spread(ours), stock / Report.median(ours),
           Math.min(stock, Math.min(perRegion, balanced)) / Report.median(ours),
           Report.spread(times.get(1)), stock / Report.median(times.get(1)),
-          Report.spread(times.get(2)), stock / Report.median(times.get(2)));
+          Report.spread(times.get(2)), stock / Report.median(times.get(2)),
+          Report.spread(times.get(3)));
       }
     });
   }

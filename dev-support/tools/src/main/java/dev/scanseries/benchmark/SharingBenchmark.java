@@ -126,7 +126,7 @@ public final class SharingBenchmark {
       Collections.singletonList(rows.get(TOOL_ROWS / 10)), 100);
     Report tools = new Report(
       "Two slots, nine tenths of the rows in one region: seconds, median (range) of " + TOOL_RUNS,
-      "tool", "stock", "ours with sharing", "faster than stock");
+      "tool", "stock", "ours", "faster than stock");
     for (Class<?> tool : Arrays.asList(RowCounter.class, Export.class)) {
       List<DescriptiveStatistics> times = Report.interleaved(TOOL_RUNS,
         () -> runTool(Jar.STOCK, tool, table), () -> runTool(Jar.OURS, tool, table));
@@ -138,7 +138,9 @@ public final class SharingBenchmark {
   private double runTool(Jar jar, Class<?> tool, TableName table) throws Exception {
     JobConf conf = LocalJobs.conf(cluster, jar);
     conf.setInt("mapreduce.local.map.tasks.maximum", 2);
-    conf.setBoolean(SharingSettings.SHARING_KEY, true);
+    // Export may not share.
+    conf.setBoolean(tool == Export.class ? PlanSettings.AUTOTUNE_KEY : SharingSettings.SHARING_KEY,
+      true);
     cluster.util().getTestFileSystem().delete(new Path("/export"), true);
     Job job = (Job) conf.getClassByName(tool.getName())
       .getMethod("createSubmittableJob", Configuration.class, String[].class)

@@ -15,37 +15,45 @@ package org.apache.hadoop.hbase.mapred;
 
 import java.io.IOException;
 import java.util.Optional;
-import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.filter.Filter;
 import org.apache.hadoop.hbase.mapreduce.TablePlanning;
+import org.apache.hadoop.hbase.mapreduce.split.JobFormat;
 import org.apache.hadoop.mapred.InputSplit;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.yetus.audience.InterfaceAudience;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Makes the splits of a job that has turned a planner on. */
+/** Gives a job of this API the splits of its planner, and their tickets, as far as it may. */
 @InterfaceAudience.Private
 final class PlannedSplits {
   private static final Logger LOG = LoggerFactory.getLogger(TableInputFormatBase.class);
 
-  private PlannedSplits() {
+  private final JobConf job;
+  private final TablePlanning planning;
+  private final Scan scan;
+
+  PlannedSplits(JobConf job, JobFormat format, byte[][] columns, Filter filter) throws IOException {
+    this.job = job == null ? new JobConf(false) : job;
+    planning = TablePlanning.forJob(this.job, format);
+    scan = new Scan().setFilter(filter);
+    org.apache.hadoop.hbase.mapreduce.TableInputFormat.addColumns(scan, columns);
   }
 
-  /** Returns nothing if the job has no planner. */
-  static Optional<InputSplit[]> of(JobConf job, Connection connection, TableName table,
-    byte[][] columns, Filter filter) throws IOException {
-    TablePlanning planning = TablePlanning.forJob(job == null ? new JobConf(false) : job);
-    if (!planning.plans(new Scan().setFilter(filter)) || columns == null || columns.length == 0) {
-      return Optional.empty();
-    }
-    Scan scan = new Scan().setFilter(filter);
-    org.apache.hadoop.hbase.mapreduce.TableInputFormat.addColumns(scan, columns);
-    return Optional.of(planning.add(connection, table, scan).layout().splits.get(0).stream()
-      .map(each -> new TableSplit(table, each.range().start(), each.range().stop(), each.host())
-        .withLength(each.size()))
-      .peek(split -> LOG.debug("split: {}", split)).toArray(InputSplit[]::new));
+  /** Returns nothing if the job is to get the splits that it would without a planner. */
+  Optional<InputSplit[]> of(Connection connection, Table table, int regions) throws IOException {
+    return planning.layoutOf(connection, table, scan, regions)
+      .map(layout -> layout.splits.get(0).stream()
+        .map(each -> new TableSplit(table.getName(), each.range().start(), each.range().stop(),
+          each.host()).withLength(each.size()))
+        .peek(split -> LOG.debug("split: {}", split)).toArray(InputSplit[]::new));
+  }
+
+  /** After {@link #of}: returns the splits, with tickets if the job shares work. */
+  InputSplit[] share(InputSplit[] splits) throws IOException {
+    return planning.mayShare() ? SharedTableSplit.share(job, splits, scan) : splits;
   }
 }

@@ -18,9 +18,7 @@ import java.io.DataOutput;
 import java.io.IOException;
 import java.util.List;
 import org.apache.hadoop.hbase.client.Scan;
-import org.apache.hadoop.hbase.filter.Filter;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
-import org.apache.hadoop.hbase.mapreduce.settings.SharingSettings;
 import org.apache.hadoop.hbase.mapreduce.sharing.SharedPlan;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.mapred.InputSplit;
@@ -45,16 +43,13 @@ final class SharedTableSplit extends TableSplit {
     this.ticket = ticket;
   }
 
-  /** Gives the splits their tickets, in place, if the job shares work. Returns them. */
-  static InputSplit[] share(JobConf job, InputSplit[] splits, Filter filter) throws IOException {
-    if (job == null || !SharingSettings.isOn(job)) {
-      return splits;
-    }
+  /** Gives the splits their tickets, in place. Returns them. */
+  static InputSplit[] share(JobConf job, InputSplit[] splits, Scan scan) throws IOException {
     SharedPlan plan = new SharedPlan();
     for (InputSplit each : splits) {
       TableSplit split = (TableSplit) each;
       plan.add(split.getTable(), RowRange.ALL,
-        RowRange.of(split.getStartRow(), split.getEndRow()).applyTo(new Scan().setFilter(filter)));
+        RowRange.of(split.getStartRow(), split.getEndRow()).applyTo(scan));
     }
     List<byte[]> tickets = plan.submit(job, job.getCredentials());
     for (int i = 0; i < tickets.size(); i++) {

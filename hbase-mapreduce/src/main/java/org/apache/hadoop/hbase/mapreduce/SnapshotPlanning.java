@@ -35,6 +35,8 @@ import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange.Basis;
 import org.apache.hadoop.hbase.mapreduce.settings.SharingSettings;
+import org.apache.hadoop.hbase.mapreduce.split.CutPolicy;
+import org.apache.hadoop.hbase.mapreduce.split.JobFormat;
 import org.apache.hadoop.hbase.mapreduce.split.Layout;
 import org.apache.hadoop.hbase.mapreduce.split.Planner;
 import org.apache.yetus.audience.InterfaceAudience;
@@ -49,8 +51,11 @@ final class SnapshotPlanning {
   }
 
   /** Takes one split for each region of each scan, and returns the job's splits. */
-  static List<InputSplit> splits(Configuration conf, List<InputSplit> regions) throws IOException {
-    SharingSettings.decline(conf, "it reads a snapshot");
+  static List<InputSplit> splits(Configuration conf, Class<?> format, List<InputSplit> regions)
+    throws IOException {
+    if (SharingSettings.isOn(conf)) {
+      SharingSettings.decline("it reads a snapshot");
+    }
     Optional<Planner> planner =
       Planner.of(conf, TableSnapshotInputFormatImpl.NUM_SPLITS_PER_REGION);
     StoreFileToken.obtain(conf);
@@ -62,14 +67,16 @@ final class SnapshotPlanning {
       .collect(Collectors.groupingBy(split -> Arrays.asList(split.getRestoreDir(), split.getScan()),
         LinkedHashMap::new, Collectors.toList()))
       .values());
+    CutPolicy policy = new CutPolicy(conf, new JobFormat(format, false));
     List<List<RegionScan>> regionsByScan = new ArrayList<>();
     for (List<InputSplit> scan : scans) {
-      regionsByScan.add(regionScans(conf, scan));
+      List<RegionScan> ofScan = regionScans(conf, ascending(scan));
+      if (!policy.mayCut(ofScan.get(0).scan, ofScan.size(), ofScan.get(0).data)) {
+        return regions;
+      }
+      regionsByScan.add(ofScan);
     }
-    if (!regionsByScan.stream().allMatch(scan -> planner.get().accepts(scan.get(0).scan))) {
-      return regions;
-    }
-    Layout layout = planner.get().planAndLog(regionsByScan);
+    Layout layout = planner.get().splitsOf(regionsByScan);
     List<InputSplit> splits = new ArrayList<>();
     for (int i = 0; i < scans.size(); i++) {
       Scan scan = regionsByScan.get(i).get(0).scan;
@@ -83,12 +90,9 @@ final class SnapshotPlanning {
     return splits;
   }
 
-  /**
-   * Describes the splits of one scan, of which there is one for each region, in ascending order.
-   */
+  /** Describes the splits of one scan, of which there is one for each region, in their order. */
   static List<RegionScan> regionScans(Configuration conf, List<InputSplit> splits)
     throws IOException {
-    splits.sort(Comparator.comparing(SnapshotPlanning::regionOf, RegionInfo.COMPARATOR));
     List<RegionScan> regions = new ArrayList<>();
     if (splits.isEmpty()) {
       return regions;
@@ -106,6 +110,12 @@ final class SnapshotPlanning {
         scan, keys));
     }
     return regions;
+  }
+
+  /** Sorts the splits in place, and returns them. */
+  static List<InputSplit> ascending(List<InputSplit> splits) {
+    splits.sort(Comparator.comparing(SnapshotPlanning::regionOf, RegionInfo.COMPARATOR));
+    return splits;
   }
 
   private static RegionInfo regionOf(InputSplit split) {

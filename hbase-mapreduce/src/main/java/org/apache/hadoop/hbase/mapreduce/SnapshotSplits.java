@@ -16,10 +16,10 @@ package org.apache.hadoop.hbase.mapreduce;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.KeyValue;
@@ -27,8 +27,14 @@ import org.apache.hadoop.hbase.client.RegionInfo;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.io.Reference;
 import org.apache.hadoop.hbase.mapreduce.TableSnapshotInputFormatImpl.InputSplit;
+import org.apache.hadoop.hbase.mapreduce.estimate.BestEffort;
+import org.apache.hadoop.hbase.mapreduce.estimate.RegionScan;
+import org.apache.hadoop.hbase.mapreduce.estimate.RowCuts;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
-import org.apache.hadoop.hbase.mapreduce.scan.CutKey;
+import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
+import org.apache.hadoop.hbase.mapreduce.settings.StoredScans;
+import org.apache.hadoop.hbase.mapreduce.split.CutPolicy;
+import org.apache.hadoop.hbase.mapreduce.split.JobFormat;
 import org.apache.hadoop.hbase.mapreduce.split.UniformCuts;
 import org.apache.hadoop.hbase.snapshot.SnapshotManifest;
 import org.apache.hadoop.hbase.util.RegionSplitter;
@@ -42,21 +48,27 @@ import org.apache.hadoop.hbase.shaded.protobuf.generated.SnapshotProtos.Snapshot
 final class SnapshotSplits {
   /** The bytes in the scanned families of each region, by the region's encoded name. */
   private final Map<String, Long> sizes = new HashMap<>();
+  private final Configuration conf;
   private final Scan scan;
   private final RegionSplitter.SplitAlgorithm algorithm;
   private final int parts;
+  private final CutPolicy policy;
 
   /** Prepares to cut each region into that many parts. */
-  SnapshotSplits(SnapshotManifest manifest, Scan scan, RegionSplitter.SplitAlgorithm algorithm,
-    int parts) {
+  SnapshotSplits(Configuration conf, SnapshotManifest manifest, Scan scan,
+    RegionSplitter.SplitAlgorithm algorithm, int parts) {
     if (parts > 1 && algorithm == null) {
       throw new IllegalArgumentException(TableSnapshotInputFormatImpl.NUM_SPLITS_PER_REGION + "="
         + parts + " needs " + TableSnapshotInputFormatImpl.SPLIT_ALGO);
     }
+    this.conf = conf;
     this.scan = scan;
     this.algorithm = algorithm;
     this.parts = parts;
     manifest.getRegionManifests().forEach(this::addSize);
+    policy = new CutPolicy(conf, new JobFormat(TableSnapshotInputFormat.class, false),
+      TableSnapshotInputFormatImpl.NUM_SPLITS_PER_REGION);
+    StoredScans.limitOf(scan).ifPresent(limit -> policy.noteLimit(limit, false));
   }
 
   private void addSize(SnapshotRegionManifest region) {
@@ -81,17 +93,36 @@ final class SnapshotSplits {
     sizes.put(info.getEncodedName(), size);
   }
 
-  /** Takes a split of a whole region, and returns its parts that the scan touches. */
-  List<InputSplit> of(InputSplit whole) throws IOException {
-    RowRange region = RowRange.of(whole.getRegionInfo());
-    long size = sizes.getOrDefault(whole.getRegionInfo().getEncodedName(), 0L);
+  /** Takes a split of each whole region, and returns their parts that the scan touches. */
+  List<InputSplit> of(List<InputSplit> wholes) throws IOException {
+    Map<String, InputSplit> byRegion = new HashMap<>();
+    List<InputSplit> touched = new ArrayList<>();
+    for (InputSplit whole : wholes) {
+      String name = whole.getRegionInfo().getEncodedName();
+      if (!RowRange.of(scan).intersect(RowRange.of(whole.getRegionInfo())).isEmpty()) {
+        touched.add(whole.withLength(sizes.getOrDefault(name, 0L)));
+        byRegion.put(name, whole);
+      }
+    }
+    if (parts <= 1 || touched.isEmpty()) {
+      return touched;
+    }
+    List<RegionScan> regions = SnapshotPlanning.regionScans(conf, touched);
+    if (!policy.mayCut(scan, regions.size(), regions.get(0).data)) {
+      return touched;
+    }
+    List<SizedRange> pieces = new ArrayList<>();
+    for (RegionScan region : regions) {
+      RowRange keys = RowRange.of(byRegion.get(region.rows.encodedRegionName()).getRegionInfo());
+      UniformCuts.of(keys, parts, algorithm).stream().map(region.rows.range()::intersect)
+        .filter(range -> !range.isEmpty())
+        .forEach(range -> pieces.add(region.rows.part(range, region.rows.size() / parts)));
+    }
     List<InputSplit> splits = new ArrayList<>();
-    for (RowRange part : parts > 1
-      ? UniformCuts.of(region, parts, algorithm)
-      : Collections.singleton(region)) {
-      RowRange range = part.intersect(RowRange.of(scan));
-      if (!range.isEmpty()) {
-        splits.add(parts > 1 ? part(whole, scan, range, size / parts) : whole.withLength(size));
+    try (BestEffort effort = RowCuts.effort()) {
+      for (SizedRange piece : RowCuts.move(pieces, regions, effort)) {
+        splits
+          .add(part(byRegion.get(piece.encodedRegionName()), scan, piece.range(), piece.size()));
       }
     }
     return splits;
@@ -100,9 +131,8 @@ final class SnapshotSplits {
   /** Returns a split for some of the rows that the scan has in a region. */
   static InputSplit part(InputSplit whole, Scan scan, RowRange range, long length)
     throws IOException {
-    RowRange uncut = RowRange.of(scan).intersect(RowRange.of(whole.getRegionInfo()));
     return new InputSplit(whole.getTableDescriptor(), whole.getRegionInfo(),
-      Arrays.asList(whole.getLocations()), CutKey.mark(range.applyTo(scan), uncut),
-      new Path(whole.getRestoreDir())).withLength(length);
+      Arrays.asList(whole.getLocations()), range.applyTo(scan), new Path(whole.getRestoreDir()))
+        .withLength(length);
   }
 }

@@ -35,6 +35,8 @@ import org.apache.hadoop.hbase.TableNotFoundException;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.client.Table;
+import org.apache.hadoop.hbase.mapreduce.estimate.RegionScan;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
 import org.apache.hadoop.hbase.mapreduce.settings.JobSettings;
@@ -43,6 +45,10 @@ import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.ScanOptions;
 import org.apache.hadoop.hbase.mapreduce.settings.ScanSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.SharingSettings;
+import org.apache.hadoop.hbase.mapreduce.settings.StoredScans;
+import org.apache.hadoop.hbase.mapreduce.split.CutPolicy;
+import org.apache.hadoop.hbase.mapreduce.split.JobFormat;
+import org.apache.hadoop.hbase.mapreduce.split.Layout;
 import org.apache.hadoop.hbase.mapreduce.split.Planner;
 import org.apache.hadoop.hbase.snapshot.SnapshotDescriptionUtils;
 import org.apache.hadoop.hbase.util.CommonFSUtils;
@@ -149,15 +155,15 @@ public class SplitPlan extends Configured implements Tool {
 
   private static LayoutReport ofTable(Configuration conf, String name) throws IOException {
     conf.set(TableInputFormat.INPUT_TABLE, name);
-    try {
-      TablePlanning planning = new TablePlanning(conf);
-      if (!planning.plans(scanOf(conf))) {
-        return new LayoutReport(tableSplits(conf), tableSplits(uncut(conf)));
-      }
-      try (Connection connection = ConnectionFactory.createConnection(conf)) {
-        return new LayoutReport(
-          planning.add(connection, TableName.valueOf(name), scanOf(conf)).layout());
-      }
+    try (Connection connection = ConnectionFactory.createConnection(conf);
+      Table table = connection.getTable(TableName.valueOf(name))) {
+      Optional<Layout> layout = StoredScans.limitOf(scanOf(conf)).isPresent()
+        ? Optional.empty()
+        : new TablePlanning(conf, new JobFormat(TableInputFormat.class, false)).layoutOf(connection,
+          table, scanOf(conf), 0);
+      return layout.isPresent()
+        ? new LayoutReport(layout.get())
+        : new LayoutReport(tableSplits(conf), tableSplits(uncut(conf)));
     } catch (TableNotFoundException e) {
       throw new IOException("There is no table " + name, e);
     }
@@ -189,12 +195,19 @@ public class SplitPlan extends Configured implements Tool {
         JobSettings
           .getInt(conf, TableSnapshotInputFormatImpl.NUM_SPLITS_PER_REGION, 1, Integer.MAX_VALUE)
           .orElse(1));
-      Optional<Planner> planner = Planner.of(conf).filter(each -> each.accepts(scanOf(conf)));
-      if (!planner.isPresent()) {
-        return new LayoutReport(snapshotSplits(conf), snapshotSplits(uncut(conf)));
+      Optional<Planner> planner = Planner.of(conf);
+      if (planner.isPresent()) {
+        List<RegionScan> regions = SnapshotPlanning.regionScans(conf,
+          SnapshotPlanning.ascending(TableSnapshotInputFormatImpl.getSplits(uncut(conf))));
+        if (
+          regions.isEmpty()
+            || new CutPolicy(conf, new JobFormat(TableSnapshotInputFormat.class, false))
+              .mayCut(scanOf(conf), regions.size(), regions.get(0).data)
+        ) {
+          return new LayoutReport(planner.get().splitsOf(Collections.singletonList(regions)));
+        }
       }
-      return new LayoutReport(planner.get().plan(Collections.singletonList(
-        SnapshotPlanning.regionScans(conf, TableSnapshotInputFormatImpl.getSplits(uncut(conf))))));
+      return new LayoutReport(snapshotSplits(conf), snapshotSplits(uncut(conf)));
     } finally {
       fs.delete(restoreDir, true);
     }

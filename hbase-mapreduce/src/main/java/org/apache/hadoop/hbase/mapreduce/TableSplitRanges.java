@@ -14,10 +14,17 @@
 package org.apache.hadoop.hbase.mapreduce;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
-import org.apache.hadoop.hbase.mapreduce.scan.CutKey;
+import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
+import org.apache.hadoop.hbase.mapreduce.sharing.Ticket;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.mapreduce.InputSplit;
 import org.apache.yetus.audience.InterfaceAudience;
@@ -25,6 +32,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 import org.apache.hbase.thirdparty.com.google.common.collect.Iterables;
+import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 
 /**
  * Translates between a {@link TableSplit} and the rows that it stands for.
@@ -47,6 +55,40 @@ final class TableSplitRanges {
     return RowRange.fromTo(split.getStartRow(), split.getEndRow(), false);
   }
 
+  static List<RowRange> rangesOf(List<InputSplit> splits) {
+    return Lists.transform(splits, split -> rangeOf((TableSplit) split));
+  }
+
+  /** Returns unfinished splits for the ranges. The scan to carry may be null. */
+  static List<InputSplit> of(TableName table, Scan carried, List<SizedRange> ranges) {
+    return ranges
+      .stream().map(each -> new TableSplit(table, carried, each.range().start(),
+        each.range().stop(), each.host(), each.encodedRegionName(), each.size()))
+      .collect(Collectors.toList());
+  }
+
+  /** Returns one unfinished split for all, if there are some and they leave no gap. */
+  static Optional<TableSplit> join(List<InputSplit> splits, Scan carried) {
+    List<RowRange> ranges = rangesOf(splits);
+    if (
+      ranges.isEmpty() || IntStream.range(1, ranges.size())
+        .anyMatch(i -> !ranges.get(i - 1).isFollowedBy(ranges.get(i)))
+    ) {
+      return Optional.empty();
+    }
+    TableSplit first = (TableSplit) splits.get(0);
+    return Optional.of(new TableSplit(first.getTable(), carried, first.getStartRow(),
+      Iterables.getLast(ranges).stop(), first.getRegionLocation(), first.getEncodedRegionName(),
+      splits.stream().mapToLong(split -> ((TableSplit) split).getLength()).sum()));
+  }
+
+  /** Returns a finished split that takes this attribute to its reader. */
+  static TableSplit withAttribute(TableSplit split, String name, byte[] value) throws IOException {
+    return new TableSplit(split.getTable(), split.getScan().setAttribute(name, value),
+      split.getStartRow(), split.getEndRow(), split.getRegionLocation(),
+      split.getEncodedRegionName(), split.getLength());
+  }
+
   /** Returns a split like the given one for other rows. */
   static TableSplit withRange(TableSplit split, RowRange range, long length) {
     return new TableSplit(split.getTable(), null, range.start(), range.stop(),
@@ -59,20 +101,18 @@ final class TableSplitRanges {
     return splits;
   }
 
-  /** Puts the planned splits of one scan into their final form, in place, and returns them. */
+  /** Returns the planned splits of one scan in their final form. */
   static List<InputSplit> finish(List<InputSplit> splits, Scan scan) throws IOException {
-    RowRange ownKeys = RowRange.fromTo(scan.getStartRow(), scan.getStopRow(), scan.isReversed());
-    for (int i = 0; i < splits.size(); i++) {
-      if (splits.get(i) instanceof TableSplit) {
-        splits.set(i, finish((TableSplit) splits.get(i), scan, ownKeys));
-      }
-      LOG.debug("getSplits: split -> {} -> {}", i, splits.get(i));
+    List<InputSplit> finished = new ArrayList<>();
+    for (InputSplit split : splits) {
+      finished.add(split instanceof TableSplit ? finish((TableSplit) split, scan) : split);
+      LOG.debug("getSplits: split -> {} -> {}", finished.size() - 1, Iterables.getLast(finished));
     }
-    return splits;
+    return finished;
   }
 
-  private static TableSplit finish(TableSplit split, Scan scan, RowRange ownKeys)
-    throws IOException {
+  static TableSplit finish(TableSplit split, Scan scan) throws IOException {
+    RowRange ownKeys = RowRange.fromTo(scan.getStartRow(), scan.getStopRow(), scan.isReversed());
     // Spark drops a split of length 0.
     split.setLength(Math.max(1, split.getLength()));
     RowRange range = rangeOf(split);
@@ -98,7 +138,10 @@ final class TableSplitRanges {
 
   /** Returns a copy of the job's scan that reads the rows of a finished split. */
   static Scan scanOf(TableSplit split, Scan scan) throws IOException {
-    return SharedSplits.withTicket(narrow(scan, split), split);
+    Scan narrowed = narrow(scan, split);
+    Scan carried = StringUtils.isEmpty(split.getScanAsString()) ? new Scan() : split.getScan();
+    LimitedSplits.apply(narrowed, scan, carried);
+    return narrowed.setAttribute(Ticket.ATTRIBUTE, carried.getAttribute(Ticket.ATTRIBUTE));
   }
 
   private static Scan narrow(Scan scan, TableSplit split) throws IOException {
@@ -109,8 +152,6 @@ final class TableSplitRanges {
         return ascending.applyTo(scan);
       }
     }
-    return CutKey.mark(
-      RowRange.fromTo(split.getStartRow(), split.getEndRow(), scan.isReversed()).applyTo(scan),
-      RowRange.of(scan));
+    return RowRange.fromTo(split.getStartRow(), split.getEndRow(), scan.isReversed()).applyTo(scan);
   }
 }

@@ -30,6 +30,7 @@ import java.util.stream.IntStream;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.mapreduce.sharing.SharingScanner;
 import org.apache.hadoop.hbase.mapreduce.sharing.VirtualTime;
+import org.apache.hadoop.io.IOUtils;
 
 import org.apache.hbase.thirdparty.com.google.common.util.concurrent.Runnables;
 
@@ -63,7 +64,7 @@ final class Differential {
       RandomCase each = new RandomCase(cluster, pool.get(number), random);
       try {
         compare(each, random);
-      } catch (IOException | AssertionError e) {
+      } catch (IOException | RuntimeException | AssertionError e) {
         throw new AssertionError(each + ": " + e.getMessage(), e);
       }
       rowsTaken.addAndGet(each.job.reporter().hbaseCounter(SharingScanner.ROWS_TAKEN));
@@ -72,7 +73,7 @@ final class Differential {
   }
 
   private static void compare(RandomCase each, Random random) throws Exception {
-    List<Result> expected = SharedCluster.scan(each.connection, each.table.name, each.scan);
+    List<Result> expected = each.expected();
     List<ScanJob.Split> splits = each.job.splits();
     splits.forEach(split -> assertTrue("length", split.length > 0));
     List<Result> actual;
@@ -98,11 +99,11 @@ final class Differential {
     long millisPerResult = Seeds.pick(random, Arrays.asList(0, 0, 300, 2000));
     Runnable mapper = () -> VirtualTime.sleep(millisPerResult);
     if (random.nextInt(4) == 0) {
-      try (SplitReader dying = job.open(split)) {
-        for (int left = random.nextInt(30); left > 0 && dying.next() != null; left--) {
-          mapper.run();
-        }
+      SplitReader dying = job.open(split);
+      for (int left = random.nextInt(30); left > 0 && carelessNext(dying) != null; left--) {
+        mapper.run();
       }
+      IOUtils.closeStream(dying);
     }
     List<Result> results = read(job, split, mapper);
     if (random.nextInt(4) == 0) {
@@ -112,19 +113,45 @@ final class Differential {
     return results;
   }
 
+  /** Runs a task again if it fails, as an engine does. */
   private static List<Result> read(ScanJob job, ScanJob.Split split, Runnable mapper)
     throws Exception {
+    try {
+      return attempt(job, split, mapper);
+    } catch (IOException | RuntimeException e) {
+      if (!RandomCase.isFatal(e)) {
+        throw e;
+      }
+      return attempt(job, split, mapper);
+    }
+  }
+
+  private static List<Result> attempt(ScanJob job, ScanJob.Split split, Runnable mapper)
+    throws Exception {
     List<Result> results = new ArrayList<>();
+    float progress = 0;
     try (SplitReader reader = job.open(split)) {
-      float progress = 0;
-      for (Result result = reader.next(); result != null; result = reader.next()) {
+      for (Result result = carelessNext(reader); result != null; result = carelessNext(reader)) {
         results.add(result);
         mapper.run();
         assertTrue("progress", reader.progress() >= progress && reader.progress() <= 1);
         progress = reader.progress();
       }
-      assertEquals("progress", 1, reader.progress(), 0);
+      progress = reader.progress();
     }
+    assertEquals("The progress of a reader that ends well", 1, progress, 0);
     return results;
+  }
+
+  /** Takes a failure for the end, as a caller does that only logs it. */
+  private static Result carelessNext(SplitReader reader) throws Exception {
+    try {
+      return reader.next();
+    } catch (IOException | RuntimeException e) {
+      if (!RandomCase.isFatal(e)) {
+        throw e;
+      }
+      return null;
+    }
   }
 }

@@ -90,7 +90,15 @@ public final class FaultyConnection implements Connection {
 
   @Override
   public Table getTable(TableName name) throws IOException {
-    Table table = delegate.getTable(name);
+    return intercepted(delegate.getTable(name));
+  }
+
+  @Override
+  public Table getTable(TableName name, ExecutorService pool) throws IOException {
+    return intercepted(delegate.getTable(name, pool));
+  }
+
+  private Table intercepted(Table table) {
     InvocationHandler handler = (proxy, method, args) -> {
       if (isClosed() && method.getName().equals("getScanner")) {
         throw new DoNotRetryIOException("The connection is closed");

@@ -21,6 +21,7 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.util.Optional;
 import java.util.Random;
+import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.commons.lang3.reflect.MethodUtils;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.coprocessor.ObserverContext;
@@ -30,17 +31,35 @@ import org.apache.hadoop.hbase.coprocessor.RegionObserver;
 import org.apache.hadoop.hbase.regionserver.RegionScanner;
 import org.apache.hadoop.hbase.regionserver.Shipper;
 import org.apache.hadoop.hbase.util.Bytes;
+import org.apache.hadoop.hbase.util.VersionInfo;
 
 /**
- * Makes a server send real heartbeats, in the middle of rows too, without a wait for its time
- * limit. It acts on the scans that have asked for it.
+ * Makes a server send real heartbeats, in the middle of rows too, without a wait for its time limit
+ * or a quota. It acts on the scans that have asked for it.
  */
 public final class Heartbeats implements RegionCoprocessor, RegionObserver {
   private static final String ATTRIBUTE = "test.heartbeats";
 
+  /** What makes the server answer early. */
+  enum Cause {
+    TIME,
+    /** A read quota lowers the bytes that one RPC may read. */
+    QUOTA
+  }
+
   /** Returns a copy of the scan that gets heartbeats from a table with this coprocessor. */
-  static Scan request(Scan scan) throws IOException {
-    return new Scan(scan).setAttribute(ATTRIBUTE, toBytes(true));
+  static Scan request(Scan scan, Cause cause) throws IOException {
+    return new Scan(scan).setAttribute(ATTRIBUTE, toBytes(cause.name()));
+  }
+
+  /** Puts the RPC past a limit from now on. */
+  private static void exhaust(Object context, Cause cause) throws ReflectiveOperationException {
+    // Before 2.6 a server does not count the blocks that it reads.
+    if (cause == Cause.TIME || VersionInfo.compareVersion(VersionInfo.getVersion(), "2.6.0") < 0) {
+      MethodUtils.invokeMethod(context, true, "returnImmediately");
+    } else {
+      FieldUtils.writeField(FieldUtils.readField(context, "limits", true), "blockSize", 1L, true);
+    }
   }
 
   @Override
@@ -57,8 +76,7 @@ public final class Heartbeats implements RegionCoprocessor, RegionObserver {
     Random random = new Random(Bytes.hashCode(scan.getStartRow()));
     InvocationHandler handler = (proxy, method, args) -> {
       if (method.getName().equals("nextRaw") && args.length == 2 && random.nextInt(3) == 0) {
-        // From now on this RPC is past its time limit.
-        MethodUtils.invokeMethod(args[1], true, "returnImmediately");
+        exhaust(args[1], Cause.valueOf(Bytes.toString(scan.getAttribute(ATTRIBUTE))));
       }
       try {
         return method.invoke(scanner, args);

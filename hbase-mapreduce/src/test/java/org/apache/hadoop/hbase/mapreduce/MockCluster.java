@@ -120,6 +120,7 @@ public final class MockCluster {
     when(connection.getRegionLocator(any())).thenReturn(new Locator());
     when(connection.getAdmin()).thenReturn(admin);
     when(connection.getTable(any())).thenReturn(table);
+    when(connection.getTable(any(), any())).thenReturn(table);
     FaultyConnection.install(conf, connection, (ignored, probe) -> {
       throw new IOException("A mocked cluster has no rows");
     });

@@ -18,12 +18,20 @@ import static org.apache.hadoop.hbase.util.Bytes.toBytes;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.hbase.CompareOperator;
+import org.apache.hadoop.hbase.DoNotRetryIOException;
 import org.apache.hadoop.hbase.client.Connection;
+import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.filter.BinaryComparator;
@@ -31,11 +39,13 @@ import org.apache.hadoop.hbase.filter.Filter;
 import org.apache.hadoop.hbase.filter.FilterList;
 import org.apache.hadoop.hbase.filter.MultiRowRangeFilter;
 import org.apache.hadoop.hbase.filter.MultipleColumnPrefixFilter;
+import org.apache.hadoop.hbase.filter.PageFilter;
 import org.apache.hadoop.hbase.filter.PrefixFilter;
 import org.apache.hadoop.hbase.filter.QualifierFilter;
 import org.apache.hadoop.hbase.filter.RowFilter;
 import org.apache.hadoop.hbase.filter.SingleColumnValueFilter;
 import org.apache.hadoop.hbase.filter.ValueFilter;
+import org.apache.hadoop.hbase.filter.WhileMatchFilter;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.ProbeSettings;
@@ -43,8 +53,14 @@ import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
 import org.apache.hadoop.hbase.security.visibility.Authorizations;
 import org.apache.hadoop.hbase.util.Bytes;
 
+import org.apache.hbase.thirdparty.com.google.common.base.Throwables;
+import org.apache.hbase.thirdparty.com.google.common.collect.Iterables;
+import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
+
 /** A random scan of a table through a random format, planner and set of faults. */
 final class RandomCase {
+  private static final String FATAL = "Injected for good";
+
   final Scan scan = new Scan();
   final RandomTable table;
   final ScanJob job;
@@ -54,12 +70,15 @@ final class RandomCase {
   final boolean sharing;
 
   private final Random random;
+  /** Whether the filter keeps state from one row to the next. */
+  private boolean stateful;
+  private boolean rewritesSplits;
 
   private final Format format;
   private final String user;
   private final Map<String, Object> settings = new TreeMap<>();
 
-  RandomCase(SharedCluster cluster, RandomTable table, Random random) throws IOException {
+  RandomCase(SharedCluster cluster, RandomTable table, Random random) throws Exception {
     this.random = random;
     this.table = table;
     // No coprocessor guards a snapshot.
@@ -71,13 +90,15 @@ final class RandomCase {
     // A raw scan cannot name columns.
     scan.setRaw(format != Format.MAPRED_TABLE && random.nextInt(6) == 0);
     chooseColumns();
-    if (random.nextInt(table.secured ? 2 : 3) == 0) {
-      scan.setFilter(random.nextBoolean() ? filter(true) : filterList());
-    }
     if (format != Format.MAPRED_TABLE) {
       chooseRows();
       chooseCells();
+    }
+    chooseFilter();
+    if (format != Format.MAPRED_TABLE) {
       choosePieces();
+      // A snapshot's scan loses its limit.
+      scan.setLimit(!format.isSnapshot() && random.nextInt(10) == 0 ? 1 + random.nextInt(40) : -1);
     }
     job = new ScanJob(cluster, format, table.name, scan);
     choosePlanner();
@@ -86,7 +107,8 @@ final class RandomCase {
     settings.put(ProbeSettings.SOURCE_KEY, pick("auto", "storefiles", "probe"));
     settings.put(ProbeSettings.PROBES_KEY, pick(16, 40, 1024));
     settings.put("hbase.regionsizecalculator.enable", random.nextInt(5) > 0);
-    settings.put("mapreduce.job.maps", random.nextInt(8));
+    // With fewer, this API combines regions.
+    settings.put("mapreduce.job.maps", stateful ? 8 : random.nextInt(8));
     settings.put(ReadSettings.READ_AHEAD_KEY, random.nextInt(3) == 0);
     settings.put(ReadSettings.INTERVAL_KEY, pick(1, 3000));
     settings.put(TableInputFormat.SCAN_CACHEDROWS, pick(-1, -1, 2));
@@ -116,6 +138,47 @@ final class RandomCase {
       } else if (random.nextInt(4) > 0 || !scan.hasFamilies()) {
         scan.addFamily(family);
       }
+    }
+  }
+
+  /** Returns what a plain client scan gives, or one for each region if the filter keeps state. */
+  List<Result> expected() throws IOException {
+    List<RowRange> ranges = RowRange.of(scan)
+      .cutAt(stateful && scan.getLimit() <= 0 ? table.boundaries : Collections.emptyList());
+    List<Result> results = new ArrayList<>();
+    for (RowRange range : scan.isReversed() ? Lists.reverse(ranges) : ranges) {
+      // The client's own count of rows goes wrong with pieces of rows.
+      results.addAll(SharedCluster.scan(connection, table.name,
+        (range.isEmpty() ? new Scan(scan) : range.applyTo(scan)).setLimit(-1)));
+    }
+    Set<byte[]> rows = new TreeSet<>(Bytes.BYTES_COMPARATOR);
+    results.removeIf(result -> {
+      rows.add(result.getRow());
+      return scan.getLimit() > 0 && rows.size() > scan.getLimit();
+    });
+    return results;
+  }
+
+  private void chooseFilter() {
+    switch (random.nextInt(table.secured ? 8 : 10)) {
+      case 0 :
+        scan.setFilter(filter(true));
+        break;
+      case 1 :
+        scan.setFilter(filterList());
+        break;
+      case 2 :
+      case 3 :
+        scan.setFilter(KnownKeys.filter(Lists.newArrayList(Iterables.concat(table.rows,
+          table.boundaries, Arrays.asList(scan.getStartRow(), RowRange.of(scan).start())))));
+        break;
+      case 4 :
+        stateful = true;
+        scan.setFilter(pick(new PageFilter(1 + random.nextInt(9)), new WhileMatchFilter(
+          new RowFilter(CompareOperator.NOT_EQUAL, new BinaryComparator(bound())))));
+        break;
+      default :
+        break;
     }
   }
 
@@ -208,9 +271,9 @@ final class RandomCase {
     }
   }
 
-  private void choosePlanner() {
+  private void choosePlanner() throws Exception {
     settings.put(PlanSettings.AUTOTUNE_KEY, random.nextInt(3) == 0);
-    switch (random.nextInt(6)) {
+    switch (random.nextInt(7)) {
       case 0 :
         job.perRegion(2 + random.nextInt(3));
         break;
@@ -230,35 +293,60 @@ final class RandomCase {
         settings.put(PlanSettings.EQUAL_WORK_KEY, true);
         settings.put(PlanSettings.TARGET_SIZE_KEY, pick("200k", "1g"));
         break;
+      case 5 :
+        // These tables are too small for autotune to cut them by itself.
+        settings.put(PlanSettings.AUTOTUNE_KEY, true);
+        settings.put(PlanSettings.COUNT_KEY, 1 + random.nextInt(9));
+        rewritesSplits =
+          WholeRegions.FORMATS.contains(format) && scan.getLimit() <= 0 && random.nextBoolean();
+        if (rewritesSplits) {
+          WholeRegions.subclass(job, format);
+        }
+        break;
       default :
         break;
     }
   }
 
-  /** Fails scanners again and again, but never twice with no new result in between. */
+  /**
+   * Fails scanners again and again, but never twice with no new result in between. One of them may
+   * fail for good.
+   */
   private void injectFaults() {
     Random faults = new Random(random.nextLong());
     int often = pick(0, 1, 3);
-    boolean heartbeats = random.nextInt(3) == 0;
+    Heartbeats.Cause heartbeats = pick(null, null, Heartbeats.Cause.TIME, Heartbeats.Cause.QUOTA);
     AtomicBoolean first = new AtomicBoolean(true);
-    // A new scanner may give a whole row again, one cell at a time.
-    int again = scan.getBatch() > 0 || scan.getAllowPartialResults() ? 20 : 2;
+    AtomicInteger untilFatal = new AtomicInteger(random.nextInt(5) == 0 ? random.nextInt(6) : -1);
+    // A new scanner may give a whole row again, one cell at a time, or with such a filter all rows.
+    int again = stateful ? 1000 : scan.getBatch() > 0 || scan.getAllowPartialResults() ? 20 : 2;
     FaultyConnection.install(job.conf(), connection, (client, opened) -> {
-      ResultScanner scanner = client.getScanner(
-        heartbeats && !FaultyConnection.isProbe(opened) ? Heartbeats.request(opened) : opened);
-      if (FaultyConnection.isProbe(opened) || faults.nextInt(4) >= often) {
+      ResultScanner scanner =
+        client.getScanner(heartbeats == null ? opened : Heartbeats.request(opened, heartbeats));
+      if (FaultyConnection.isProbe(opened)) {
         return scanner;
       }
-      return Faults.failing(scanner, (first.getAndSet(false) ? 0 : again) + faults.nextInt(8),
-        () -> new IOException("Injected failure"));
+      if (untilFatal.getAndDecrement() == 0) {
+        return Faults.failing(scanner, faults.nextInt(8), () -> new DoNotRetryIOException(FATAL));
+      }
+      return faults.nextInt(4) >= often
+        ? scanner
+        : Faults.failing(scanner, (first.getAndSet(false) ? 0 : again) + faults.nextInt(8),
+          () -> new IOException("Injected failure"));
     });
+  }
+
+  /** Returns whether this comes of the one failure that a reader cannot survive. */
+  static boolean isFatal(Exception e) {
+    return FATAL.equals(Throwables.getRootCause(e).getMessage());
   }
 
   @Override
   public String toString() {
     return format + (user == null ? "" : " as " + user) + (scan.isRaw() ? " raw " : " ") + settings
-      + (sharing ? " sharing" : "") + " " + RowRange.of(scan)
-      + (scan.isReversed() ? " reversed " : " ") + scan + " with regions at "
+      + (sharing ? " sharing" : "") + (rewritesSplits ? " rewriting" : "") + " limit "
+      + scan.getLimit() + " " + RowRange.of(scan) + (scan.isReversed() ? " reversed " : " ")
+      + StringUtils.abbreviateMiddle(scan.toString(), "...", 1500) + " with regions at "
       + Keys.text(table.boundaries);
   }
 }

@@ -59,6 +59,8 @@ final class RandomTable {
    * region fails or gives wrong cells for some plain scans that name columns.
    */
   final boolean wholeFamiliesOnly;
+  /** A family, or a qualifier, that few rows have. It may be neither. */
+  private final byte[] rare;
 
   RandomTable(SharedCluster cluster, Random random) throws Exception {
     secured = cluster instanceof SecuredCluster;
@@ -68,6 +70,7 @@ final class RandomTable {
       : Seeds.pick(random, Arrays.asList(KeyDesign.values())).keys(count);
     boundaries = Keys.distinct(random.nextInt(6), () -> keyNearARow(random));
     wholeFamiliesOnly = random.nextInt(3) == 0;
+    rare = Seeds.pick(random, Keys.of("f", "g", "g", "a", "e", "none"));
     List<BloomType> blooms = Arrays.asList(BloomType.NONE, BloomType.ROW,
       wholeFamiliesOnly ? BloomType.ROWCOL : BloomType.ROW);
     TableDescriptorBuilder builder =
@@ -122,7 +125,9 @@ final class RandomTable {
         for (int cells = random.nextInt(6); cells > 0; cells--) {
           byte[] family = Seeds.pick(random, FAMILIES);
           byte[] qualifier = Seeds.pick(random, qualifiers);
-          if (written.add(Bytes.toString(CellUtil.makeColumn(family, qualifier)))) {
+          boolean skip = (Bytes.equals(rare, family) || Bytes.equals(rare, qualifier))
+            && Bytes.hashCode(row) % 11 != 0;
+          if (!skip && written.add(Bytes.toString(CellUtil.makeColumn(family, qualifier)))) {
             mutator.mutate(put(random, row, family, qualifier, round));
           }
         }

@@ -19,8 +19,10 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.TableName;
@@ -29,6 +31,7 @@ import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.io.ImmutableBytesWritable;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.hbase.util.RegionSplitter;
+import org.apache.hadoop.io.IOUtils;
 import org.apache.hadoop.io.Writable;
 import org.apache.hadoop.io.WritableUtils;
 import org.apache.hadoop.mapred.JobConf;
@@ -54,6 +57,8 @@ public final class ScanJob {
   private final JobConf conf;
   private final Scan scan;
   private final TaskReporter reporter = new TaskReporter();
+  /** Null for the format that HBase has. */
+  private Supplier<Object> ownFormat;
 
   public ScanJob(SharedCluster cluster, Format format, TableName table, Scan scan)
     throws IOException {
@@ -117,8 +122,30 @@ public final class ScanJob {
       : set(TableInputFormatBase.NUM_MAPPERS_PER_REGION, splits);
   }
 
+  /** Makes the job use a subclass of its format, or a wrapper. */
+  public ScanJob through(Supplier<Object> instances) {
+    ownFormat = instances;
+    return this;
+  }
+
+  /** Hands the scan itself to the format, as a subclass does. Its limit is then for each split. */
+  public ScanJob withOwnScan() {
+    return through(() -> new TableInputFormat() {
+      @Override
+      public void setConf(Configuration jobConf) {
+        super.setConf(jobConf);
+        setScan(scan);
+      }
+    });
+  }
+
   /** Returns a new instance of the input format. */
   public Object newFormat() throws ClassNotFoundException {
+    if (ownFormat != null) {
+      Object instance = ownFormat.get();
+      ReflectionUtils.setConf(instance, conf);
+      return instance;
+    }
     if (format == Format.MAPRED_TABLE && scan.hasFilter()) {
       return new org.apache.hadoop.hbase.mapred.TableInputFormat() {
         {
@@ -126,12 +153,7 @@ public final class ScanJob {
         }
       };
     }
-    Object instance = ReflectionUtils.newInstance(conf.getClassByName(format.className()), conf);
-    if (scan.getLimit() > 0) {
-      // A limit does not survive in the configuration.
-      ((TableInputFormatBase) instance).setScan(scan);
-    }
-    return instance;
+    return ReflectionUtils.newInstance(conf.getClassByName(format.className()), conf);
   }
 
   public List<Split> splits() throws Exception {
@@ -167,7 +189,7 @@ public final class ScanJob {
       reader.initialize((InputSplit) received, context);
     } catch (IOException | RuntimeException e) {
       // As Hadoop and Spark do.
-      reader.close();
+      IOUtils.closeStream(reader);
       throw e;
     }
     return SplitReader.of(reader);

@@ -54,6 +54,29 @@ final class SharedTasks {
     return results;
   }
 
+  /** Returns what each task gives to a mapper that takes 100 ms for a result. */
+  static List<List<Result>> readSlowly(ScanJob job, List<ScanJob.Split> splits) {
+    return run(splits, (number, split) -> {
+      try (SplitReader reader = job.open(split)) {
+        return readSlowly(reader, Integer.MAX_VALUE);
+      }
+    });
+  }
+
+  /** Returns at most that many results to such a mapper. */
+  static List<Result> readSlowly(SplitReader reader, int most) throws Exception {
+    List<Result> results = new ArrayList<>();
+    while (results.size() < most) {
+      Result result = reader.next();
+      if (result == null) {
+        break;
+      }
+      results.add(result);
+      VirtualTime.sleep(100);
+    }
+    return results;
+  }
+
   /** Returns the results of all tasks in the scan's order. Those of one row keep theirs. */
   static List<Result> inScanOrder(List<List<Result>> tasks, Scan scan) {
     return ScanJob.inScanOrder(tasks.stream().flatMap(List::stream).map(Collections::singletonList)

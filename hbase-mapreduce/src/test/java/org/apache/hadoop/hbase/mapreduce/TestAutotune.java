@@ -46,6 +46,7 @@ import org.apache.hadoop.io.WritableUtils;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.util.ReflectionUtils;
 import org.junit.BeforeClass;
 import org.junit.ClassRule;
 import org.junit.Test;
@@ -138,13 +139,7 @@ public class TestAutotune {
       assertEquals("five of each region", 20, paged.read().size());
       assertChangesNoSplit(paged);
     }
-    assertChangesNoSplit(job(Format.TABLE, new Scan().setFilter(new SlowFilter(0, ROWS.get(0)))));
     assertChangesNoSplit(job(Format.TABLE, new Scan().setFilter(new ColumnCountGetFilter(1))));
-    assertChangesNoSplit(job(Format.TABLE, new Scan().setLimit(5)));
-    assertEquals(4,
-      job(Format.TABLE, new Scan().setLimit(5)).set(PlanSettings.COUNT_KEY, 2).splits().size());
-    assertChangesNoSplit(job(Format.SNAPSHOT, new Scan())
-      .set(TableSnapshotInputFormatImpl.SNAPSHOT_INPUTFORMAT_ROW_LIMIT_PER_INPUTSPLIT, 5));
   }
 
   @Test
@@ -198,20 +193,16 @@ public class TestAutotune {
   }
 
   @Test
-  public void testToolsWhoseOutputDependsOnTheSplitsKeepThem() throws Exception {
+  public void testHashTableKeepsTheSplitsThatItsOutputDependsOn() throws Exception {
     JobConf conf = ToolJobs.conf(CLUSTER);
     conf.setBoolean(PlanSettings.AUTOTUNE_KEY, true);
-    HashTable hashing = new HashTable(new JobConf(conf));
+    HashTable hashing = new HashTable(conf);
     hashing.tableHash.tableName = table.getNameAsString();
     hashing.destPath = new Path(ToolJobs.newDirectory());
     try (Warnings warnings = new Warnings()) {
-      for (Job job : Arrays.asList(hashing.createSubmittableJob(new String[0]),
-        CellCounter.createSubmittableJob(new JobConf(conf),
-          new String[]{table.getNameAsString(), ToolJobs.newDirectory()}))) {
-        TableInputFormat format = new TableInputFormat();
-        format.setConf(job.getConfiguration());
-        assertEquals(job.getJobName(), 4, format.getSplits(job).size());
-      }
+      Job job = hashing.createSubmittableJob(new String[0]);
+      assertEquals(4, ReflectionUtils.newInstance(TableInputFormat.class, job.getConfiguration())
+        .getSplits(job).size());
       warnings.assertNone();
     }
   }

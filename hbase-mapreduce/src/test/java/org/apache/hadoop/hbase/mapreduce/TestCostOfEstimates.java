@@ -23,10 +23,13 @@ import static org.mockito.Mockito.verify;
 
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -36,6 +39,8 @@ import org.apache.hadoop.hbase.HBaseClassTestRule;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
+import org.apache.hadoop.hbase.client.Connection;
+import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.hadoop.hbase.client.RegionInfo;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
@@ -48,6 +53,8 @@ import org.apache.hadoop.mapreduce.task.TaskAttemptContextImpl;
 import org.junit.ClassRule;
 import org.junit.Test;
 import org.junit.experimental.categories.Category;
+
+import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 
 /** Estimates cost a small share of the scan that they serve, and break no job. */
 @Category({MapReduceTests.class, MediumTests.class})
@@ -101,6 +108,60 @@ public class TestCostOfEstimates {
       thread.join(10_000);
       assertFalse(thread.isAlive());
     }
+  }
+
+  @Test
+  public void testProbesStartNoThreadsInTheClientsPool() throws Exception {
+    ScanJob job = sampled(CLUSTER.create(KeyDesign.ZIPF_TENANT.keys(20_000), Keys.of()), new Scan())
+      .set(ProbeSettings.SOURCE_KEY, "probe");
+    // Like the client's own, this starts a thread for each request until it has 256.
+    ThreadPoolExecutor pool = (ThreadPoolExecutor) Executors.newFixedThreadPool(256);
+    try (Connection connection = ConnectionFactory.createConnection(CLUSTER.conf(), pool)) {
+      FaultyConnection.install(job.conf(), connection, Table::getScanner);
+      assertEquals(20_000, new JobOutcome(job).allRows());
+      assertTrue(pool.getLargestPoolSize() + " threads", pool.getLargestPoolSize() <= 10);
+    } finally {
+      pool.shutdown();
+    }
+  }
+
+  /** Returns how many more reads the NameNode gets from the job with autotune than without. */
+  private static long readsForAutotune(ScanJob job, int rows) throws Exception {
+    long reads = 0;
+    for (boolean autotune : new boolean[]{false, true}) {
+      long before = FileSystem.getGlobalStorageStatistics().get("hdfs").getLong("readOps");
+      assertEquals(rows, new JobOutcome(job.set(PlanSettings.AUTOTUNE_KEY, autotune)).allRows());
+      reads =
+        FileSystem.getGlobalStorageStatistics().get("hdfs").getLong("readOps") - before - reads;
+    }
+    return reads;
+  }
+
+  @Test
+  public void testManySmallFilesAreNotWorthOpening() throws Exception {
+    List<byte[]> rows = Keys.numbered("r%05d", 6000);
+    TableName table =
+      CLUSTER.create(CLUSTER.newTable().setCompactionEnabled(false), Keys.numbered("a%d", 7));
+    for (List<byte[]> run : Lists.partition(rows, 100)) {
+      CLUSTER.put(table, SharedCluster.FAMILY, run, 1, 1000);
+      CLUSTER.flush(table);
+    }
+    Scan few = new Scan().withStartRow(rows.get(500)).withStopRow(rows.get(600));
+    for (Format format : EnumSet.of(Format.TABLE, Format.SNAPSHOT)) {
+      long reads = readsForAutotune(new ScanJob(CLUSTER, format, table, new Scan()), 6000);
+      assertTrue(format + " made " + reads + " reads of 60 files", reads <= 600);
+      reads = readsForAutotune(new ScanJob(CLUSTER, format, table, few), 100);
+      assertTrue(format + " made " + reads + " reads for 100 rows", reads <= 30);
+    }
+    ScanJob job =
+      new ScanJob(CLUSTER, Format.TABLE, table, few).set(PlanSettings.AUTOTUNE_KEY, true);
+    AtomicInteger scans = new AtomicInteger();
+    FaultyConnection.install(job.conf(), CLUSTER.connection(), (client, scan) -> {
+      scans.incrementAndGet();
+      return client.getScanner(scan);
+    });
+    assertEquals(1, job.splits().size());
+    assertEquals("scans for the plan", 1, scans.get());
   }
 
   @Test

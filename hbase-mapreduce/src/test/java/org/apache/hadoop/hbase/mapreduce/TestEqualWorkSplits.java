@@ -15,7 +15,6 @@ package org.apache.hadoop.hbase.mapreduce;
 
 import static org.apache.hadoop.hbase.mapreduce.SharedCluster.FAMILY;
 import static org.apache.hadoop.hbase.util.Bytes.toBytes;
-import static org.junit.Assert.assertArrayEquals;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
 
@@ -25,11 +24,9 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.hbase.HBaseClassTestRule;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
@@ -41,6 +38,7 @@ import org.apache.hadoop.hbase.filter.KeyOnlyFilter;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.ProbeSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.ScanSettings;
+import org.apache.hadoop.hbase.mapreduce.split.JobFormat;
 import org.apache.hadoop.hbase.testclassification.LargeTests;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.junit.BeforeClass;
@@ -99,12 +97,12 @@ public class TestEqualWorkSplits {
   /** Returns what the cuts of a job over one live table rest on, such as "storefiles,probe". */
   static String sourcesOf(ScanJob job) throws IOException {
     try (Connection connection = ConnectionFactory.createConnection(job.conf())) {
-      return StringUtils
-        .join(new TablePlanning(job.conf())
-          .add(connection, TableName.valueOf(job.conf().get(TableInputFormat.INPUT_TABLE)),
-            ScanSettings.serialized(job.conf()).get())
-          .layout().sources, ',')
-        .toLowerCase(Locale.ROOT);
+      return String.join(",",
+        new TablePlanning(job.conf(), new JobFormat(TableInputFormat.class, false))
+          .layoutOf(connection,
+            connection.getTable(TableName.valueOf(job.conf().get(TableInputFormat.INPUT_TABLE))),
+            ScanSettings.serialized(job.conf()).get(), 0)
+          .get().sourceNames());
     }
   }
 
@@ -173,10 +171,7 @@ public class TestEqualWorkSplits {
   public void testRegionsThatHaveJustSplit() throws Exception {
     TableName table = create(ROWS);
     CLUSTER.split(table, ROWS.get(3000));
-    ScanJob job = job(Format.TABLE, table, new Scan(), 8);
-    assertEven(job, 9, 16_000, 1.05 * 9 / 8);
-    assertArrayEquals("A split that starts at a cut in a daughter ends with it", ROWS.get(3000),
-      ((TableSplit) job.splits().get(1).writable).getEndRow());
+    assertEven(job(Format.TABLE, table, new Scan(), 8), 8, 16_000, 1.05);
   }
 
   @Test

@@ -44,6 +44,7 @@ import org.apache.hadoop.hbase.mapreduce.scan.ScanMonitor;
 import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
 import org.apache.hadoop.hbase.testclassification.LargeTests;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
+import org.apache.hadoop.io.IOUtils;
 import org.junit.After;
 import org.junit.BeforeClass;
 import org.junit.ClassRule;
@@ -168,9 +169,8 @@ public class TestLiveTask {
     assertEquals(before, signsOfLife(readers.keySet()));
     tasks.shutdownNow();
     assertTrue(tasks.awaitTermination(1, TimeUnit.MINUTES));
-    for (SplitReader reader : readers.values()) {
-      reader.close();
-    }
+    // Those that were interrupted throw again.
+    readers.values().forEach(IOUtils::closeStream);
   }
 
   private static List<Integer> signsOfLife(Set<ScanJob> jobs) {
@@ -231,9 +231,9 @@ public class TestLiveTask {
     for (Format format : Format.values()) {
       for (String key : Arrays.asList(ReadSettings.STATUS_KEY, ReadSettings.INTERVAL_KEY,
         ReadSettings.READ_AHEAD_KEY)) {
-        ScanJob job = job(format, new Scan(), false).set(key, "0");
+        ScanJob job = job(format, new Scan(), false).set(key, "-1");
         String message = assertThrows(IllegalArgumentException.class, job::splits).getMessage();
-        assertTrue(message, message.contains(key + "=0"));
+        assertTrue(message, message.contains(key + "=-1"));
       }
     }
   }

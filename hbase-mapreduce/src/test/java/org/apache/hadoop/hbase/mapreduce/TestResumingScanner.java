@@ -150,6 +150,24 @@ public class TestResumingScanner {
   }
 
   @Test
+  public void testRowThatChangesWhileItIsOpenIsNeverTorn() throws Exception {
+    for (Scan scan : Arrays.asList(new Scan().setBatch(2),
+      new Scan().setAllowPartialResults(true).setMaxResultSize(1))) {
+      TableName table = CLUSTER.create(Keys.of("a", "b"), Keys.of(), 6, 8);
+      Faults writing = new Faults(() -> {
+        CLUSTER.put(table, SharedCluster.FAMILY, Keys.of("a"), 6, 9);
+        return new IOException("Injected failure");
+      }, 1);
+      for (Faults faults : Arrays.asList(writing, deleting(table, "a", 1))) {
+        String message =
+          assertThrows(IOException.class, job(Format.TABLE, table, scan, faults)::read)
+            .getMessage();
+        assertTrue(message, message.contains("Cannot resume exactly: row a has changed"));
+      }
+    }
+  }
+
+  @Test
   public void testSaysWhyItCannotResume() throws Exception {
     TableName table = CLUSTER.create(ROWS, Keys.of());
     ScanJob job =
@@ -258,12 +276,12 @@ public class TestResumingScanner {
         when(scanner.next()).thenThrow(new IOException("Injected failure")).thenReturn(null);
         return scanner;
       });
-      try (SplitReader reader = job.open(job.splits().get(0))) {
-        for (int call = 0; call < 3; call++) {
-          assertEquals("Injected refusal",
-            assertThrows(IOException.class, reader::next).getMessage());
-        }
+      SplitReader reader = job.open(job.splits().get(0));
+      for (int call = 0; call < 3; call++) {
+        assertEquals("Injected refusal",
+          assertThrows(IOException.class, reader::next).getMessage());
       }
+      assertThrows(IOException.class, reader::close);
     }
   }
 }

@@ -15,6 +15,7 @@ package org.apache.hadoop.hbase.mapreduce;
 
 import static org.junit.Assert.assertArrayEquals;
 import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertThrows;
 import static org.junit.Assert.assertTrue;
 
@@ -90,6 +91,16 @@ public class TestScanSettings {
   }
 
   @Test
+  public void testWhatStockReadAsItWasMeantStillWorks() {
+    for (String last : Arrays.asList("\uffff", "\uf8ff", "\u00ff")) {
+      assertArrayEquals(new byte[]{'a', -1}, scanOf(".row.stop", "a" + last).getStopRow());
+    }
+    for (String off : Arrays.asList("0", "no", "No", "n", "off", "F")) {
+      assertFalse(off, scanOf(".cacheblocks", off).getCacheBlocks());
+    }
+  }
+
+  @Test
   public void testEqualBoundsAreOneRow() {
     assertTrue(scanOf(".row.start", "r", ".row.stop", "r").isGetScan());
   }
@@ -100,6 +111,9 @@ public class TestScanSettings {
     assertEquals(Long.MAX_VALUE, scanOf(".timerange.start", "5").getTimeRange().getMax());
     assertEquals(0, scanOf(".timerange.end", "9").getTimeRange().getMin());
     assertEquals(9, scanOf(".timerange.end", "9").getTimeRange().getMax());
+    assertTrue(scanOf(".timerange.end", "0").getTimeRange().isAllTime());
+    assertTrue(scanOf(".timerange.end", "-1").getTimeRange().isAllTime());
+    assertTrue(scanOf(".timerange.start", "-1").getTimeRange().isAllTime());
     assertEquals(8, scanOf(".timestamp", "7", ".timerange.start", "5").getTimeRange().getMax());
   }
 

@@ -26,7 +26,7 @@ import static org.mockito.Mockito.mock;
 
 import java.io.File;
 import java.io.IOException;
-import java.util.ArrayList;
+import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.EnumSet;
@@ -35,6 +35,7 @@ import java.util.List;
 import java.util.Set;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.hbase.CompareOperator;
+import org.apache.hadoop.hbase.DoNotRetryIOException;
 import org.apache.hadoop.hbase.HBaseClassTestRule;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.ClientUtil;
@@ -84,23 +85,9 @@ public class TestSharing {
     return SharedTasks.share(CLUSTER, new ScanJob(CLUSTER, format, table, scan));
   }
 
-  /** Returns what each task gives to a mapper that takes 100 ms for a result. */
-  private static List<List<Result>> run(ScanJob job, List<ScanJob.Split> splits) {
-    return SharedTasks.run(splits, (number, split) -> {
-      List<Result> results = new ArrayList<>();
-      try (SplitReader reader = job.open(split)) {
-        for (Result result = reader.next(); result != null; result = reader.next()) {
-          results.add(result);
-          VirtualTime.sleep(100);
-        }
-      }
-      return results;
-    });
-  }
-
   /** Asserts that the job gets the scan's cells, and returns the rows of each task. */
   private static List<Set<String>> assertExact(ScanJob job, Scan scan) throws Exception {
-    List<List<Result>> tasks = run(job, job.splits());
+    List<List<Result>> tasks = SharedTasks.readSlowly(job, job.splits());
     assertEquals(job.toString(), ScanJob.cellsOf(CLUSTER.scan(table, scan)),
       ScanJob.cellsOf(SharedTasks.inScanOrder(tasks, scan)));
     return Lists.transform(tasks, task -> new HashSet<>(ScanJob.rowsOf(task)));
@@ -192,7 +179,7 @@ public class TestSharing {
       new Scan().addColumn(SharedCluster.FAMILY, toBytes("q01")).withStopRow(ROWS.get(12));
     ScanJob job = job(Format.MULTI_TABLE, slow).set(MultiTableInputFormat.SCANS,
       ScanJob.serialized(table, slow) + "," + ScanJob.serialized(table, quick));
-    List<List<Result>> tasks = run(job, job.splits());
+    List<List<Result>> tasks = SharedTasks.readSlowly(job, job.splits());
     assertEquals(ScanJob.cellsOf(CLUSTER.scan(table, slow)),
       ScanJob.cellsOf(SharedTasks.inScanOrder(tasks.subList(0, 3), slow)));
     assertEquals(ScanJob.cellsOf(CLUSTER.scan(table, quick)),
@@ -206,7 +193,7 @@ public class TestSharing {
     ScanJob job =
       job(Format.MULTI_TABLE, slow).set(MultiTableInputFormat.SCANS, ScanJob.serialized(table, slow)
         + "," + ScanJob.serialized(table, new Scan().withStartRow(ROWS.get(215))));
-    assertEquals(5, run(job, job.splits()).get(2).size());
+    assertEquals(5, SharedTasks.readSlowly(job, job.splits()).get(2).size());
     assertTrue(job.reporter().hbaseCounter(ROWS_TAKEN) > 50);
   }
 
@@ -216,7 +203,7 @@ public class TestSharing {
     ScanJob job = job(Format.TABLE, new Scan());
     List<ScanJob.Split> splits = job.splits();
     splits.add(splits.get(1));
-    List<List<Result>> tasks = run(job, splits);
+    List<List<Result>> tasks = SharedTasks.readSlowly(job, splits);
     assertEquals(Keys.text(ROWS),
       ScanJob.rowsOf(SharedTasks.inScanOrder(tasks.subList(0, 3), new Scan())));
     assertEquals(ScanJob.rowsOf(tasks.get(1)), ScanJob.rowsOf(tasks.get(3)));
@@ -225,7 +212,7 @@ public class TestSharing {
   @Test
   public void testOnlySomeTasksRun() throws Exception {
     ScanJob job = job(Format.TABLE, new Scan());
-    List<List<Result>> tasks = run(job, job.splits().subList(0, 2));
+    List<List<Result>> tasks = SharedTasks.readSlowly(job, job.splits().subList(0, 2));
     assertEquals(Arrays.asList(10, 200), Lists.transform(tasks, List::size));
   }
 
@@ -246,7 +233,7 @@ public class TestSharing {
       ScanJob job = job(Format.TABLE, new Scan());
       File ledgers = new File(CLUSTER.util().getDataTestDir("ledgers").toString());
       SharedTasks.run(job.splits().subList(0, 1), (number, split) -> {
-        String message = assertThrows(IOException.class, () -> {
+        String message = assertThrows(UncheckedIOException.class, () -> {
           if (beforeItStarts) {
             FileUtil.fullyDelete(ledgers);
           }
@@ -256,6 +243,72 @@ public class TestSharing {
           }
         }).getMessage();
         assertTrue(message, message.contains(ledgers.toString()));
+        return null;
+      });
+    }
+  }
+
+  @Test
+  public void testAMapperThatStopsAmongTakenRowsFailsItsTask() throws Exception {
+    for (Format format : EnumSet.of(Format.TABLE, Format.MULTI_TABLE, Format.MAPRED_TABLE)) {
+      ScanJob job = job(format, new Scan());
+      SharedTasks.run(job.splits(), (number, split) -> {
+        SplitReader reader = job.open(split);
+        List<Result> results = SharedTasks.readSlowly(reader, number == 0 ? 15 : ROWS.size());
+        if (number > 0) {
+          reader.close();
+          return results;
+        }
+        String message = assertThrows(IOException.class, reader::close).getMessage();
+        assertTrue(message, message.contains(SharingSettings.SHARING_KEY));
+        // The next attempt owes those rows too, although it stops among its own.
+        SplitReader retry = job.open(split);
+        SharedTasks.readSlowly(retry, 5);
+        assertThrows(IOException.class, retry::close);
+        return results;
+      });
+    }
+  }
+
+  @Test
+  public void testAnAttemptThatStopsEarlySeesWhatAnotherHasTaken() throws Exception {
+    ScanJob job = job(Format.TABLE, new Scan());
+    List<ScanJob.Split> splits = job.splits();
+    SharedTasks.run(splits, (number, split) -> {
+      SplitReader twin = number == 0 ? job.open(split) : null;
+      try (SplitReader reader = job.open(split)) {
+        SharedTasks.readSlowly(reader, ROWS.size());
+      }
+      if (twin != null) {
+        assertThrows(IOException.class, twin::close);
+      }
+      return null;
+    });
+  }
+
+  @Test
+  public void testAMapperMayStopAmongItsOwnRows() throws Exception {
+    ScanJob job = job(Format.TABLE, new Scan());
+    assertEquals(15, SharedTasks.run(job.splits(), (number, split) -> {
+      try (SplitReader reader = job.open(split)) {
+        return SharedTasks.readSlowly(reader, 5);
+      }
+    }).stream().mapToInt(List::size).sum());
+  }
+
+  /** Spark can be told to take an IOException for the end of a partition. */
+  @Test
+  public void testFailuresAreUnchecked() throws Exception {
+    for (Format format : Format.live()) {
+      ScanJob job = job(format, new Scan());
+      SharedTasks.run(job.splits().subList(0, 1), (number, split) -> {
+        new Faults(DoNotRetryIOException::new, 3).injectInto(job, CLUSTER);
+        SplitReader reader = job.open(split);
+        assertThrows(UncheckedIOException.class, reader::rest);
+        assertThrows(UncheckedIOException.class, reader::next);
+        assertThrows(IOException.class, reader::close);
+        job.set("hbase.client.connection.impl", "no.Such");
+        assertThrows(UncheckedIOException.class, () -> job.open(split));
         return null;
       });
     }
@@ -275,9 +328,11 @@ public class TestSharing {
     for (Format format : EnumSet.complementOf(EnumSet.copyOf(Format.live()))) {
       assertDeclines(job(format, new Scan()), "snapshot");
     }
-    assertDeclines(job(Format.TABLE, new Scan().setLimit(500)), "limit");
+    assertDeclines(job(Format.TABLE, new Scan().setLimit(500)).withOwnScan(), "limit");
     for (Format format : Format.live()) {
       assertDeclines(job(format, new Scan().setFilter(new PageFilter(500))), "filter");
+      assertDeclines(job(format, new Scan()).set(MRJobConfig.MAP_FAILURES_MAX_PERCENT, 5),
+        MRJobConfig.MAP_FAILURES_MAX_PERCENT);
       assertDeclines(job(format, new Scan()).set(SharingSettings.DIRECTORY_KEY, " "),
         SharingSettings.DIRECTORY_KEY);
     }

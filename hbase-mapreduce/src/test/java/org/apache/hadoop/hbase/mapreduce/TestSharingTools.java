@@ -19,6 +19,7 @@ import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertTrue;
 
 import java.io.IOException;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -33,6 +34,7 @@ import org.apache.hadoop.hbase.coprocessor.ObserverContext;
 import org.apache.hadoop.hbase.coprocessor.RegionCoprocessor;
 import org.apache.hadoop.hbase.coprocessor.RegionCoprocessorEnvironment;
 import org.apache.hadoop.hbase.coprocessor.RegionObserver;
+import org.apache.hadoop.hbase.filter.PrefixFilter;
 import org.apache.hadoop.hbase.mapreduce.CellCounter.CellCounterMapper;
 import org.apache.hadoop.hbase.mapreduce.replication.VerifyReplication;
 import org.apache.hadoop.hbase.mapreduce.settings.SharingSettings;
@@ -45,7 +47,6 @@ import org.apache.hadoop.hbase.zookeeper.ZKConfig;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.Counters;
 import org.apache.hadoop.mapreduce.Job;
-import org.apache.hadoop.mapreduce.TaskCounter;
 import org.apache.hadoop.util.ToolRunner;
 import org.junit.BeforeClass;
 import org.junit.ClassRule;
@@ -126,14 +127,18 @@ public class TestSharingTools {
   }
 
   @Test
-  public void testExport() throws Exception {
+  public void testExportDeclinesSinceImportCountsOnItsOrder() throws Exception {
     String files = ToolJobs.newDirectory();
-    runShared(Export.createSubmittableJob(conf(), words(source + " " + files)));
-    TableName target = CLUSTER.create(Keys.of(), Keys.of());
-    Counters imported =
-      ToolJobs.run(Import.createSubmittableJob(conf(), words(target + " " + files)));
-    assertEquals(ROWS.size(), imported.findCounter(TaskCounter.MAP_INPUT_RECORDS).getValue());
-    assertEqualsSource(target);
+    try (Warnings log = new Warnings()) {
+      ToolJobs.run(Export.createSubmittableJob(conf(), words(source + " " + files)));
+      TableName target = CLUSTER.create(Keys.of(), Keys.of());
+      JobConf filtered = conf();
+      Import.addFilterAndArguments(filtered, PrefixFilter.class, Collections.singletonList("r3"));
+      ToolJobs.run(Import.createSubmittableJob(filtered, words(target + " " + files)));
+      assertEquals(Keys.text(ROWS.subList(300, 400)),
+        ScanJob.rowsOf(CLUSTER.scan(target, new Scan())));
+      log.assertOne("key order");
+    }
   }
 
   @Test
@@ -151,7 +156,7 @@ public class TestSharingTools {
     try (Warnings log = new Warnings()) {
       assertEquals(0, ToolRunner.run(conf(), new CopyTable(),
         words("--bulkload --new.name=" + target + " " + source)));
-      assertTrue(log.text(), log.text().contains("its mappers write HFiles"));
+      assertTrue(log.text(), log.text().contains("key order"));
     }
     assertEqualsSource(target);
   }

@@ -185,6 +185,7 @@ public class TestToolCommandLines {
     }
     assertTrue(syncTable("--dryrun=TRUE hashes t u").dryRun);
     assertFalse(syncTable("--doPuts=False hashes t u").doPuts);
+    assertFalse(syncTable("--doDeletes=no hashes t u").doDeletes);
     conf.set(ExportUtils.RAW_SCAN, "yes");
     assertThrowsNaming(ExportUtils.RAW_SCAN + " 'yes'", () -> export("t out"));
   }
@@ -203,7 +204,9 @@ public class TestToolCommandLines {
       assertEquals(value, scanOf(copyTable("--new.name=u --all.cells=" + value + " t")).isRaw());
     }
     assertTrue(scanOf(copyTable("--new.name=u --all.cells t")).isRaw());
-    for (String option : words("--bulkload=no --shuffle=0 --snapshots")) {
+    assertTrue(scanOf(copyTable("--new.name=u --all.cells=yes t")).isRaw());
+    assertFalse(scanOf(copyTable("--new.name=u --all.cells=0 t")).isRaw());
+    for (String option : words("--bulkload=maybe --snapshots")) {
       assertRefusesNaming(option, () -> copyTable("--new.name=u " + option + " t"));
     }
   }

@@ -80,11 +80,27 @@ public class TestToolResults {
     assertEquals(2600, counters.findCounter("Q", "f:a_Size").getValue());
     // Twelve records for each row, and two for the family.
     assertEquals(122, counters.findCounter(TaskCounter.MAP_OUTPUT_RECORDS).getValue());
+    assertReports(output, "Total SIZE\t3900", "f_Size\t3900", "f:a_Size\t2600", "f:b_Size\t1300");
+  }
+
+  @Test
+  public void testCellCounterCountsEachFamilyOnce() throws Exception {
+    TableName table =
+      CLUSTER.create(CLUSTER.newTable().setColumnFamily(ColumnFamilyDescriptorBuilder.of(FAMILY))
+        .setColumnFamily(ColumnFamilyDescriptorBuilder.of("g")), Keys.of("b", "c", "d"));
+    CLUSTER.put(table, FAMILY, Keys.of("a", "b", "c", "d"), 1, 8);
+    CLUSTER.put(table, Bytes.toBytes("g"), Keys.of("c"), 1, 8);
+    String output = ToolJobs.newDirectory();
+    ToolJobs
+      .run(CellCounter.createSubmittableJob(ToolJobs.conf(CLUSTER), words(table + " " + output)));
+    assertReports(output, "Total Families Across all Rows\t2", "f\t1", "g\t1", "Total ROWS\t4");
+  }
+
+  private static void assertReports(String output, String... lines) throws IOException {
     try (
       InputStream in = CLUSTER.util().getTestFileSystem().open(new Path(output, "part-r-00000"))) {
       List<String> report = IOUtils.readLines(in, StandardCharsets.UTF_8);
-      for (String line : new String[]{"Total SIZE\t3900", "f_Size\t3900", "f:a_Size\t2600",
-        "f:b_Size\t1300"}) {
+      for (String line : lines) {
         assertTrue(line + " is not in " + report, report.contains(line));
       }
     }

@@ -52,7 +52,6 @@ public final class Estimate {
   /** Null until it has been looked for. */
   private KeyDistribution distribution;
   private Set<Source> sources = ImmutableSet.of();
-  private boolean references;
 
   /** Starts from the size that the region came with. */
   public Estimate(RegionScan subject) {
@@ -70,7 +69,6 @@ public final class Estimate {
     copy.memstore = memstore;
     copy.distribution = distribution;
     copy.sources = sources;
-    copy.references = references;
     return copy;
   }
 
@@ -106,17 +104,6 @@ public final class Estimate {
 
   String host() {
     return subject.rows.host();
-  }
-
-  /** Returns whether the region is known to read a part of a parent region's file. */
-  public boolean hasReferences() {
-    return references;
-  }
-
-  Estimate withReferences(boolean found) {
-    Estimate copy = copy();
-    copy.references = found;
-    return copy;
   }
 
   public Set<Source> sources() {
@@ -164,8 +151,7 @@ public final class Estimate {
 
   /** Leaves the memstore out of a measured size, and out of all later look-ups. */
   Estimate withoutMemstore() {
-    Estimate flushed =
-      new Estimate(subject.withSize(size - unseen, Basis.FILES)).withReferences(references);
+    Estimate flushed = new Estimate(subject.withSize(size - unseen, Basis.FILES));
     return hasDistribution() ? flushed.withIndex(distribution) : flushed;
   }
 

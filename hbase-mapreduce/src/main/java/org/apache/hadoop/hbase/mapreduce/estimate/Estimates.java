@@ -27,7 +27,6 @@ import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptor;
 import org.apache.hadoop.hbase.client.Scan;
@@ -39,7 +38,6 @@ import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange.Basis;
 import org.apache.hadoop.hbase.mapreduce.settings.ProbeSettings;
-import org.apache.hadoop.hbase.regionserver.RegionSplitRestriction;
 import org.apache.hadoop.hbase.util.EnvironmentEdgeManager;
 import org.apache.yetus.audience.InterfaceAudience;
 
@@ -77,8 +75,8 @@ public final class Estimates implements Closeable {
   private Estimates(Configuration conf, BestEffort fileEffort, BestEffort scanEffort) {
     this.fileEffort = fileEffort;
     this.scanEffort = scanEffort;
-    files = new FileEstimator(fileEffort);
     settings = new ProbeSettings(conf);
+    files = new FileEstimator(fileEffort, settings.source == ProbeSettings.Choice.STOREFILES);
     probes = new ProbeEstimator(settings, scanEffort);
     keys = new EvenKeyEstimator(scanEffort);
   }
@@ -153,12 +151,24 @@ public final class Estimates implements Closeable {
       .isPresent();
   }
 
-  /** Returns whether the table is known to keep all rows of one prefix in one region. */
-  public boolean keepsPrefixesTogether(RegionScan subject) throws IOException {
-    return tableOf(subject).filter(table -> Stream
-      .of(table.getRegionSplitPolicyClassName(),
-        table.getValue(RegionSplitRestriction.RESTRICTION_TYPE_KEY))
-      .anyMatch(rule -> rule != null && rule.contains("KeyPrefix"))).isPresent();
+  /** Returns whether each piece of the region would pay dearly for opening all its files. */
+  public boolean isDearToCut(Estimate known) throws IOException {
+    return known.subject.isSnapshot() && fileEffort
+      .run(() -> RegionFiles.areTooMany(known.subject, FileEstimator.regionOf(known), true))
+      .orElse(false);
+  }
+
+  /** Returns the table's descriptor, if it can be had. The plan that follows tells of a failure. */
+  public static Optional<TableDescriptor> descriptorOf(TableData data) throws IOException {
+    try (BestEffort effort = BestEffort.forPlanning("The table's split policy is not known")) {
+      return effort.run(() -> {
+        try {
+          return data.descriptor();
+        } catch (IOException e) {
+          return null;
+        }
+      });
+    }
   }
 
   private Optional<TableDescriptor> tableOf(RegionScan subject) throws IOException {

@@ -14,6 +14,7 @@
 package org.apache.hadoop.hbase.mapreduce.estimate;
 
 import java.io.IOException;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -26,8 +27,11 @@ import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.io.compress.Compression;
 import org.apache.hadoop.hbase.io.encoding.DataBlockEncoding;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
+import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange.Basis;
 import org.apache.yetus.audience.InterfaceAudience;
+
+import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 
 /**
  * Estimates from the lengths and the indexes of store files, and makes no scan. What a server
@@ -36,17 +40,20 @@ import org.apache.yetus.audience.InterfaceAudience;
 @InterfaceAudience.Private
 final class FileEstimator implements Estimator {
   private final BestEffort effort;
+  private final boolean atAnyCost;
   /** For each scan, the bytes on disk that one byte of a memstore stands for. */
   private final Map<Scan, Double> compression = new HashMap<>();
 
-  FileEstimator(BestEffort effort) {
+  /** @param atAnyCost whether to read files that are too many for their bytes */
+  FileEstimator(BestEffort effort, boolean atAnyCost) {
     this.effort = effort;
+    this.atAnyCost = atAnyCost;
   }
 
   /** Goes by the files' lengths, and by their indexes only where lengths would mislead. */
   @Override
   public List<Estimate> measure(List<Estimate> rough, Precision precision) throws IOException {
-    return improve(rough, known -> read(known, files -> {
+    return improve(rough, known -> isTooDear(known) ? known : read(known, files -> {
       RegionScan subject = known.subject;
       // More than the server knows of means that a compaction's input is still there.
       boolean stale =
@@ -59,17 +66,38 @@ final class FileEstimator implements Estimator {
 
   @Override
   public List<Estimate> locate(List<Estimate> rough, Precision precision) throws IOException {
-    return improve(rough, known -> read(known, files -> {
-      Estimate indexed = index(known, files, precision);
-      // A region that is being cut was thought to have rows, which the files may not show.
-      return indexed.size() > 0 ? indexed : known.withReferences(files.hasReferences());
-    }));
+    // Any other look into a snapshot opens its files too.
+    return improve(rough,
+      known -> !known.subject.isSnapshot() && isTooDear(known) ? known : read(known, files -> {
+        Estimate indexed = index(known, files, precision);
+        // A region that is being cut was thought to have rows, which the files may not show.
+        return indexed.size() > 0 ? indexed : known;
+      }));
   }
 
-  /** Finds out where the bytes of a range are that may span regions. */
+  /** Finds out where the bytes of a range are that may span regions, if all those can be read. */
   Estimate locateRange(Estimate known, Precision precision) throws IOException {
-    return RegionFiles.distributionOf(known.subject, precision.samplesFor(known), effort)
+    RegionScan subject = known.subject;
+    int samples = precision.samplesFor(known);
+    Optional<List<RegionInfo>> regions = effort.run(() -> subject.data.regionsIn(subject.span()));
+    List<Optional<KeyDistribution>> parts =
+      effort.runAll(Lists.transform(regions.orElse(Collections.emptyList()),
+        region -> () -> isTooDear(subject, region)
+          ? null
+          : RegionFiles.read(subject, region, files -> files.distribution(samples))));
+    return regions.filter(all -> !parts.contains(Optional.empty()))
+      .map(all -> KeyDistribution.sum(Lists.transform(parts, Optional::get), samples))
       .map(index -> known.withFiles(index.size(), 0, 0).withIndex(index)).orElse(known);
+  }
+
+  private boolean isTooDear(Estimate known) throws IOException {
+    return isTooDear(known.subject, regionOf(known));
+  }
+
+  private boolean isTooDear(RegionScan subject, RegionInfo region) throws IOException {
+    RowRange whole = RowRange.of(region);
+    return !atAnyCost && RegionFiles.areTooMany(subject, region,
+      subject.selected.stream().map(whole::intersect).noneMatch(whole::equals));
   }
 
   /** Runs the look-ups, and converts the memstores that they have found to bytes on disk. */
@@ -112,16 +140,18 @@ final class FileEstimator implements Estimator {
   }
 
   private static <T> T read(Estimate known, RegionFiles.Reader<T> reader) throws IOException {
-    RegionScan subject = known.subject;
-    RegionInfo region = subject.rows.region()
-      .orElseThrow(() -> new IOException("No region is known for " + subject.rows.range()));
-    return RegionFiles.read(subject, region, reader);
+    return RegionFiles.read(known.subject, regionOf(known), reader);
+  }
+
+  static RegionInfo regionOf(Estimate known) throws IOException {
+    return known.subject.rows.region()
+      .orElseThrow(() -> new IOException("No region is known for " + known.subject.rows.range()));
   }
 
   private static Estimate index(Estimate known, RegionFiles files, Precision precision)
     throws IOException {
     KeyDistribution index = files.distribution(precision.samplesFor(known));
-    return sized(known, files, index.size()).withIndex(index).withReferences(files.hasReferences());
+    return sized(known, files, index.size()).withIndex(index);
   }
 
   private static Estimate sized(Estimate known, RegionFiles files, long inRange)

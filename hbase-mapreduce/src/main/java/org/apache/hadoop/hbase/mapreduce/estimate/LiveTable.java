@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.RegionInfo;
 import org.apache.hadoop.hbase.client.RegionLocator;
 import org.apache.hadoop.hbase.client.ResultScanner;
@@ -31,24 +32,39 @@ import org.apache.hadoop.hbase.util.CommonFSUtils;
 import org.apache.hadoop.hbase.util.FSTableDescriptors;
 import org.apache.yetus.audience.InterfaceAudience;
 
+import org.apache.hbase.thirdparty.com.google.common.util.concurrent.MoreExecutors;
+
 /** A table that region servers serve. The caller closes the {@link Table}. */
 @InterfaceAudience.Private
 public final class LiveTable implements TableData {
   private final Configuration conf;
+  private final Connection connection;
   private final Table table;
   private final boolean asksMaster;
   private TableDescriptor descriptor;
+  /** Null until the first look-up. */
+  private volatile Table forLookUps;
 
-  /** @param asksMaster false for a task, since thousands of them would all ask at once */
-  public LiveTable(Configuration conf, Table table, boolean asksMaster) {
+  /**
+   * @param connection the table's, or null if that is not known
+   * @param asksMaster false for a task, since thousands of them would all ask at once
+   */
+  public LiveTable(Configuration conf, Connection connection, Table table, boolean asksMaster) {
     this.asksMaster = asksMaster;
     this.conf = conf;
+    this.connection = connection;
     this.table = table;
   }
 
   @Override
   public ResultScanner open(Scan scan) throws IOException {
-    return table.getScanner(scan);
+    if (forLookUps == null) {
+      // The connection's pool would start a thread for each request, until it has 256.
+      forLookUps = connection == null
+        ? table
+        : connection.getTable(table.getName(), MoreExecutors.newDirectExecutorService());
+    }
+    return forLookUps.getScanner(scan);
   }
 
   @Override

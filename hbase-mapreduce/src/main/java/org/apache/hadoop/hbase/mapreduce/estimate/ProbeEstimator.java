@@ -15,6 +15,7 @@ package org.apache.hadoop.hbase.mapreduce.estimate;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -23,11 +24,14 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import org.apache.hadoop.hbase.HConstants;
+import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.filter.KeyOnlyFilter;
 import org.apache.hadoop.hbase.mapreduce.estimate.probe.RangeProbe;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
@@ -52,6 +56,11 @@ final class ProbeEstimator implements Estimator {
   /** A filter with more ranges than this in a region is probed from its first key to its last. */
   private static final int MAX_RANGES = 16;
   private static final int SAMPLES_FOR_A_SIZE = 256;
+  /** A part of a region is small if it has fewer rows than this, and less than a megabyte. */
+  private static final int ROWS_OF_A_SMALL_PART = 4096;
+  /** Reading one loads as many blocks as these would. */
+  private static final long SEEKS_FOR_A_SMALL_PART =
+    Estimate.MEGABYTE / HConstants.DEFAULT_BLOCKSIZE;
   /** An error in a region of fewer splits than this matters less, so it gets part of its seeks. */
   private static final double SPLITS_FOR_ALL_SEEKS = 2;
   private static final double LEAST_PART_OF_SEEKS = 0.125;
@@ -81,9 +90,44 @@ final class ProbeEstimator implements Estimator {
         known -> hasRows(known, known.subject.span(), 1) ? known : known.withFiles(0, 0, 0)));
     Estimates.update(all, known -> known.unseen() < known.memstore(),
       some -> effort.improve(some, Estimate::host, ProbeEstimator::withMemstoreBeyondFiles));
-    Estimates.update(all, known -> known.subject.isClipped() && known.subject.isReported()
-      && known.size() > 0 && known.isBlind(), this::withShares);
+    Predicate<Estimate> unmeasuredPart = known -> known.subject.isClipped()
+      && known.subject.isReported() && known.size() > 0 && known.isBlind();
+    Map<String, Long> parts = all.stream().filter(unmeasuredPart)
+      .collect(Collectors.groupingBy(ProbeEstimator::regionOf, Collectors.counting()));
+    Estimates.update(all, unmeasuredPart.and(known -> parts.get(regionOf(known))
+      * SEEKS_FOR_A_SMALL_PART <= settings.probes / SHARE_DIVISOR), some -> {
+        grant(some, known -> 1);
+        return effort.improve(some, Estimate::host, ProbeEstimator::readIfSmall);
+      });
+    Estimates.update(all, unmeasuredPart, this::withShares);
     return all;
+  }
+
+  /**
+   * Measures a small part of a region by its own keys, which is cheaper than probing the region.
+   */
+  private static Estimate readIfSmall(Estimate part) throws IOException {
+    KeyDistribution.Builder found = new KeyDistribution.Builder(SAMPLES_FOR_A_SIZE);
+    byte[] last = HConstants.EMPTY_START_ROW;
+    long bytes = 0;
+    int results = 0;
+    try (ResultScanner scanner = part.probeSource()
+      .open(RowProbe.keyOnly(part.subject.scan, part.subject.span(), false)
+        .setFilter(new KeyOnlyFilter(true)).setLimit(ROWS_OF_A_SMALL_PART)
+        .setCaching(ROWS_OF_A_SMALL_PART).setAllowPartialResults(true)
+        .setMaxResultSize(Estimate.MEGABYTE))) {
+      for (Result result = scanner.next(); result != null; result = scanner.next()) {
+        long size = Arrays.stream(result.rawCells()).mapToLong(Prober::sizeWithValue).sum();
+        bytes += size;
+        if (bytes >= Estimate.MEGABYTE || ++results == ROWS_OF_A_SMALL_PART) {
+          return part;
+        }
+        last = result.getRow();
+        found.add(last, size);
+      }
+    }
+    return part.withSize(bytes).withDistribution(found.build(Bytes.add(last, new byte[1])),
+      EnumSet.of(Estimate.Source.PROBE));
   }
 
   /** Rising keys leave the memstore beyond the files' ends, and scattered ones only a few rows. */

@@ -42,7 +42,9 @@ import org.apache.hbase.thirdparty.com.google.common.collect.Iterables;
  * from its first cell, so the estimate has the right shape, but too few bytes if rows are wide.
  * <p>
  * Seeks run in rounds, and what a round asks depends only on the answers before it, not on timing.
- * After a failure, or when the time is up, the estimate rests on what was learned until then.
+ * After a failure, or when the time is up, the estimate rests on what was learned until then. So it
+ * does once a server has made a seek wait and try again, as it does under a quota: the scan itself
+ * needs those requests.
  */
 @InterfaceAudience.Private
 public final class Prober {
@@ -54,6 +56,7 @@ public final class Prober {
 
   private final BestEffort effort;
   private int seeksLeft = MAX_SEEKS;
+  private volatile boolean throttled;
 
   /** Says how many seeks a range is worth. */
   @FunctionalInterface
@@ -143,7 +146,15 @@ public final class Prober {
     }
   }
 
-  private static final class Run {
+  /**
+   * Returns the size that a cell had before a filter put its value's length in the value's place.
+   */
+  static long sizeWithValue(Cell cell) {
+    return (long) cell.getSerializedSize() - Integer.BYTES
+      + Bytes.toInt(cell.getValueArray(), cell.getValueOffset());
+  }
+
+  private final class Run {
     final Target target;
     final int allowed;
     final RangeProbe probe;
@@ -177,7 +188,7 @@ public final class Prober {
     }
   }
 
-  private static final class Seek implements Callable<List<Pair<byte[], Long>>> {
+  private final class Seek implements Callable<List<Pair<byte[], Long>>> {
     final Run run;
     final RowRange range;
     long cost;
@@ -189,21 +200,28 @@ public final class Prober {
 
     @Override
     public List<Pair<byte[], Long>> call() throws IOException {
+      if (throttled) {
+        return null;
+      }
       Scan scan = RowProbe.keyOnly(run.target.scan, range, false)
         .setFilter(new FilterList(new FirstKeyOnlyFilter(), new KeyOnlyFilter(true)))
         .setLimit(RangeProbe.ROWS_PER_SEEK).setCaching(RangeProbe.ROWS_PER_SEEK)
-        .setScanMetricsEnabled(true);
+        .setScanMetricsEnabled(true).setAllowPartialResults(true).setNeedCursorResult(true);
       List<Pair<byte[], Long>> found = new ArrayList<>();
       try (ResultScanner scanner = run.target.source.open(scan)) {
-        for (Result result = scanner.next(); result != null; result = scanner.next()) {
-          // The filter has put the value's length in its place.
-          Cell cell = result.rawCells()[0];
-          found.add(Pair.newPair(result.getRow(), (long) cell.getSerializedSize() - Integer.BYTES
-            + Bytes.toInt(cell.getValueArray(), cell.getValueOffset())));
-        }
-        // Before 2.6 a server does not count the blocks, and the first cells have to stand for
-        // them.
+        Result result = scanner.next();
         ScanMetrics metrics = scanner.getScanMetrics();
+        // Each answer is a result, a cursor or a region's end. The client counts no retries.
+        if (metrics != null && metrics.countOfRPCcalls.get() > metrics.countOfRegions.get()) {
+          throttled = true;
+          effort.warn("a server has turned a request away, as it does under a quota", null);
+        }
+        for (; result != null && found.size() < RangeProbe.ROWS_PER_SEEK; result = scanner.next()) {
+          if (!result.isCursor()) {
+            found.add(Pair.newPair(result.getRow(), sizeWithValue(result.rawCells()[0])));
+          }
+        }
+        // Before 2.6 a server does not count the blocks, and the first cells stand for them.
         cost = Math.max(found.stream().mapToLong(Pair::getSecond).sum(),
           metrics == null ? 0 : metrics.getMetricsMap().getOrDefault("BLOCK_BYTES_SCANNED", 0L));
       }

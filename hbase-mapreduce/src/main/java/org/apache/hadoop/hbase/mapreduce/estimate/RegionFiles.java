@@ -16,12 +16,11 @@ package org.apache.hadoop.hbase.mapreduce.estimate;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -40,11 +39,10 @@ import org.apache.hadoop.hbase.regionserver.StoreContext;
 import org.apache.hadoop.hbase.regionserver.StoreFileInfo;
 import org.apache.hadoop.hbase.regionserver.StoreUtils;
 import org.apache.hadoop.hbase.regionserver.storefiletracker.StoreFileTrackerFactory;
+import org.apache.hadoop.hbase.util.CommonFSUtils;
 import org.apache.hadoop.hbase.util.EnvironmentEdgeManager;
 import org.apache.hadoop.hbase.util.FSUtils;
 import org.apache.yetus.audience.InterfaceAudience;
-
-import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 
 /**
  * The store files of one region, as listed at one moment. Nothing here writes, moves or deletes a
@@ -53,6 +51,12 @@ import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 @InterfaceAudience.Private
 public final class RegionFiles {
   private static final int ATTEMPTS = 3;
+  /** A family that compactions keep in order has no more files than this. */
+  private static final int FEW_FILES = 10;
+  /** Opening a file takes about as long as scanning this much of it. */
+  private static final long BYTES_PER_FILE = Estimate.MEGABYTE;
+  /** The same for a part of a region: there may be a hundred, and each would open all files. */
+  private static final long BYTES_PER_FILE_OF_A_PART = 128 * BYTES_PER_FILE;
 
   private final Configuration conf;
   private final FileSystem fs;
@@ -107,6 +111,31 @@ public final class RegionFiles {
     return !scan.hasFamilies() || scan.getFamilyMap().containsKey(family.getName());
   }
 
+  /**
+   * Returns whether the region has so many files for its size that opening them would cost more
+   * than a small share of the scan. This takes one call for each family.
+   * @param forPart whether they would be opened for only some of the region's rows
+   */
+  static boolean areTooMany(RegionScan subject, RegionInfo region, boolean forPart)
+    throws IOException {
+    Path regionDir = FSUtils.getRegionDirFromTableDir(subject.data.directory(), region);
+    FileSystem fs = regionDir.getFileSystem(subject.data.conf());
+    long beyondFew = 0;
+    long bytes = 0;
+    for (ColumnFamilyDescriptor family : subject.familiesIn(subject.data.descriptor())
+      .collect(Collectors.toList())) {
+      FileStatus[] files =
+        CommonFSUtils.listStatus(fs, new Path(regionDir, family.getNameAsString()));
+      if (files != null) {
+        beyondFew += Math.max(0, files.length - FEW_FILES);
+        bytes += Arrays.stream(files).mapToLong(FileStatus::getLen).sum();
+      }
+    }
+    // Links and references are listed without the lengths of their data.
+    return beyondFew > Math.max(bytes, subject.rows.size())
+      / (forPart ? BYTES_PER_FILE_OF_A_PART : BYTES_PER_FILE);
+  }
+
   /** What to do with a listing. */
   @FunctionalInterface
   public interface Reader<T> {
@@ -125,17 +154,6 @@ public final class RegionFiles {
         }
       }
     }
-  }
-
-  /** Returns where the bytes of rows are that may span regions, if all those can be read. */
-  static Optional<KeyDistribution> distributionOf(RegionScan subject, int maxSamples,
-    BestEffort effort) throws IOException {
-    Optional<List<RegionInfo>> regions = effort.run(() -> subject.data.regionsIn(subject.span()));
-    List<Optional<KeyDistribution>> parts =
-      effort.runAll(Lists.transform(regions.orElse(Collections.emptyList()),
-        region -> () -> read(subject, region, files -> files.distribution(maxSamples))));
-    return regions.filter(all -> !parts.contains(Optional.empty()))
-      .map(all -> KeyDistribution.sum(Lists.transform(parts, Optional::get), maxSamples));
   }
 
   /** Returns the lengths of the scanned families' files. A reference counts as half its parent. */

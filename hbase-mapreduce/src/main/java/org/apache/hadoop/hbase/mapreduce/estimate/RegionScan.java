@@ -38,7 +38,7 @@ public final class RegionScan {
   /** The rows that the scan covers, with the size that is known of the whole region. */
   public final SizedRange rows;
   public final Scan scan;
-  final TableData data;
+  public final TableData data;
   final KeyRanges keys;
   /** The parts of the rows that the scan's filter can let through. */
   final List<RowRange> selected;

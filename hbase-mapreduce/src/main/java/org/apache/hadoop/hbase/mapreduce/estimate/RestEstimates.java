@@ -15,19 +15,25 @@ package org.apache.hadoop.hbase.mapreduce.estimate;
 
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HConstants;
+import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRanges;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
 import org.apache.hadoop.hbase.mapreduce.settings.ProbeSettings;
 import org.apache.yetus.audience.InterfaceAudience;
 
 import org.apache.hbase.thirdparty.com.google.common.base.Stopwatch;
+import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 
 /**
  * Estimates, again and again, what a running task has left of its range. Where that is little, it
@@ -53,10 +59,10 @@ public final class RestEstimates {
   private RowRange known = RowRange.EMPTY;
   private KeyDistribution keys;
 
-  public RestEstimates(Configuration jobConf, Table table) {
+  public RestEstimates(Configuration jobConf, Connection connection, Table table) {
     Configuration conf = new Configuration(jobConf);
     conf.setInt(ProbeSettings.PROBES_KEY, Math.min(MAX_PROBES, new ProbeSettings(conf).probes));
-    data = new LiveTable(conf, table, false);
+    data = new LiveTable(conf, connection, table, false);
   }
 
   /** Returns where the rows of the scan's range are, in no particular unit. */
@@ -75,6 +81,17 @@ public final class RestEstimates {
     }
     KeyDistribution rough = Estimates.ofSplit(data, scan, effort.another());
     return rough.bytesIn(range) > 0 ? rough : KeyDistribution.even(range, MAX_KEYS * ROW_WEIGHT);
+  }
+
+  /** Returns ascending pieces of the scan's range with their cuts at rows, if it needs that. */
+  public List<RowRange> atRows(Scan scan, List<RowRange> pieces) throws IOException {
+    SizedRange all = new SizedRange(RowRange.of(scan), 0, SizedRange.Basis.GUESS, null, "");
+    try (BestEffort lookUps = effort.another()) {
+      return Lists.transform(
+        RowCuts.move(Lists.transform(pieces, piece -> all.part(piece, 0)),
+          Collections.singletonList(new RegionScan(all, data, scan, new KeyRanges(scan))), lookUps),
+        SizedRange::range);
+    }
   }
 
   /** Returns null if there are too many. */

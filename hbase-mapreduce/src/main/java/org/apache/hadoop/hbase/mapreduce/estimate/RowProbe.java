@@ -55,15 +55,10 @@ public final class RowProbe {
     return probe.setTimeRange(scan.getTimeRange().getMin(), scan.getTimeRange().getMax());
   }
 
-  /** Returns the first row that the probe finds, or that its first cursor has reached. */
+  /** Returns the first row that the probe finds. The probe must not ask for cursors. */
   public static Optional<byte[]> rowOf(RowSource source, Scan probe) throws IOException {
     try (ResultScanner scanner = source.open(probe)) {
-      return Optional.ofNullable(scanner.next()).map(RowProbe::rowOf);
+      return Optional.ofNullable(scanner.next()).map(Result::getRow);
     }
-  }
-
-  /** Returns the row of a result or of a cursor. */
-  public static byte[] rowOf(Result result) {
-    return result.isCursor() ? result.getCursor().getRow() : result.getRow();
   }
 }

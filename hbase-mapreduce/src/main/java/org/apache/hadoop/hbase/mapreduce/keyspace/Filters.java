@@ -13,7 +13,9 @@
  */
 package org.apache.hadoop.hbase.mapreduce.keyspace;
 
+import java.util.Objects;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.ClassUtils;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.filter.ColumnCountGetFilter;
@@ -32,24 +34,35 @@ public final class Filters {
 
   /** Returns whether what the scan's filter does to a row may depend on earlier rows. */
   public static boolean mayRememberRows(Scan scan) {
-    // Of HBase's own filters only these three do. Of anyone else's nothing is known.
-    return any(scan.getFilter(),
-      filter -> filter instanceof PageFilter || filter instanceof WhileMatchFilter
-        || filter instanceof ColumnCountGetFilter
-        || !ClassUtils.getPackageName(filter.getClass()).equals("org.apache.hadoop.hbase.filter"));
+    return any(scan.getFilter(), filter -> remembersRows(filter) || isCustom(filter));
+  }
+
+  /** Of HBase's own filters, only these three do. */
+  public static boolean remembersRows(Filter filter) {
+    return filter instanceof PageFilter || filter instanceof WhileMatchFilter
+      || filter instanceof ColumnCountGetFilter;
+  }
+
+  /** Of a filter that is not HBase's, nothing is known. */
+  public static boolean isCustom(Filter filter) {
+    return !ClassUtils.getPackageName(filter.getClass()).equals("org.apache.hadoop.hbase.filter");
   }
 
   /** Returns whether the filter, which may be null, or one inside it passes the test. */
   public static boolean any(Filter filter, Predicate<Filter> test) {
-    if (filter == null || test.test(filter)) {
-      return filter != null;
-    }
+    return all(filter).anyMatch(test);
+  }
+
+  /** Returns the filter, which may be null, and all those inside it. */
+  public static Stream<Filter> all(Filter filter) {
+    Stream<Filter> inside = Stream.empty();
     if (filter instanceof FilterList) {
-      return ((FilterList) filter).getFilters().stream().anyMatch(each -> any(each, test));
+      inside = ((FilterList) filter).getFilters().stream();
+    } else if (filter instanceof WhileMatchFilter) {
+      inside = Stream.of(((WhileMatchFilter) filter).getFilter());
+    } else if (filter instanceof SkipFilter) {
+      inside = Stream.of(((SkipFilter) filter).getFilter());
     }
-    if (filter instanceof WhileMatchFilter) {
-      return any(((WhileMatchFilter) filter).getFilter(), test);
-    }
-    return filter instanceof SkipFilter && any(((SkipFilter) filter).getFilter(), test);
+    return Stream.concat(Stream.of(filter).filter(Objects::nonNull), inside.flatMap(Filters::all));
   }
 }

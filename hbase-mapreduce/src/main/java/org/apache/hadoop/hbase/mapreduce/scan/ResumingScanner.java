@@ -18,11 +18,13 @@ import static org.apache.hbase.thirdparty.com.google.common.base.Preconditions.c
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.zip.CRC32;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellComparator;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.DoNotRetryIOException;
+import org.apache.hadoop.hbase.PrivateCellUtil;
 import org.apache.hadoop.hbase.client.ClientUtil;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.ResultScanner;
@@ -44,8 +46,9 @@ import org.slf4j.LoggerFactory;
  * <p>
  * The new scanner starts at the last row seen, not after it, and what was already delivered is
  * recognised by its key. That holds inside a row, in either direction, and if the row has been
- * deleted since. A filter that may remember earlier rows would forget them, so with one of those
- * the new scanner starts where the first one did.
+ * deleted since. Only a row that was given in part must not have changed, or the caller would get
+ * pieces of two states of it. A filter that may remember earlier rows would forget them, so with
+ * one of those the new scanner starts where the first one did.
  */
 @InterfaceAudience.Private
 public final class ResumingScanner implements ResultScanner {
@@ -72,6 +75,8 @@ public final class ResumingScanner implements ResultScanner {
   private State state = State.AHEAD;
   /** The results that the current scanner has given again. */
   private long repeated;
+  /** The checksum of the cells that it has given again of the last row delivered. */
+  private final CRC32 repeatedCells = new CRC32();
   /** False from a failure until the scan has got further than it was. */
   private boolean mayReopen = true;
   /** Whether the current scanner's last answer was a cursor. */
@@ -81,8 +86,14 @@ public final class ResumingScanner implements ResultScanner {
     this.source = source;
     this.scan = scan;
     this.replay = Filters.mayRememberRows(scan);
-    // The client of HBase 2.5 changes the start row and the limit of the Scan that it is given.
-    this.scanner = source.open(new Scan(scan));
+    this.scanner = source.open(copyOfScan());
+  }
+
+  /** The client of HBase 2.5 changes the start row and the limit of the Scan that it is given. */
+  private Scan copyOfScan() throws IOException {
+    // Any client miscounts rows that come in pieces, so then advance() keeps the limit.
+    boolean pieces = scan.getBatch() > 0 || scan.getAllowPartialResults();
+    return new Scan(scan).setLimit(pieces ? -1 : scan.getLimit());
   }
 
   @Override
@@ -109,7 +120,7 @@ public final class ResumingScanner implements ResultScanner {
   }
 
   private synchronized void reopen() throws IOException {
-    Scan rest = new Scan(scan);
+    Scan rest = copyOfScan();
     if (delivered.rows > 0) {
       if (!replay) {
         rest.withStartRow(delivered.row(), true);
@@ -118,6 +129,7 @@ public final class ResumingScanner implements ResultScanner {
       rest.setLimit(-1);
       state = State.BEHIND;
       repeated = 0;
+      repeatedCells.reset();
     }
     afterCursor = false;
     collectMetrics();
@@ -141,9 +153,13 @@ public final class ResumingScanner implements ResultScanner {
         return null;
       }
       delivered.rows++;
+      delivered.cellsOfRow.reset();
     }
     delivered.cell = result.rawCells()[result.size() - 1];
     delivered.rowMayGoOn = result.mayHaveMoreCellsInRow();
+    if (delivered.rowMayGoOn) {
+      result.listCells().forEach(cell -> add(cell, delivered.cellsOfRow));
+    }
     mayReopen = true;
     return result;
   }
@@ -185,7 +201,12 @@ public final class ResumingScanner implements ResultScanner {
     }
   }
 
-  private boolean isAtLimit() {
+  /** Returns the limit of a scan that goes on after this one, which is -1 for none. */
+  int limitLeft() {
+    return scan.getLimit() > 0 ? scan.getLimit() - (int) delivered.rows : -1;
+  }
+
+  boolean isAtLimit() {
     return scan.getLimit() > 0 && delivered.rows == scan.getLimit();
   }
 
@@ -219,7 +240,7 @@ public final class ResumingScanner implements ResultScanner {
     }
     int seen = 0;
     while (seen < cells.length && comparator.compareWithoutRow(cells[seen], delivered.cell) <= 0) {
-      seen++;
+      add(cells[seen++], repeatedCells);
     }
     return seen == cells.length
       ? null
@@ -227,7 +248,16 @@ public final class ResumingScanner implements ResultScanner {
         result.mayHaveMoreCellsInRow());
   }
 
+  private static void add(Cell cell, CRC32 checksum) {
+    checksum.update(PrivateCellUtil.getCellKeySerializedAsKeyValueKey(cell));
+    checksum.update(cell.getValueArray(), cell.getValueOffset(), cell.getValueLength());
+  }
+
   private void finishCatchingUp() throws CannotResumeException {
+    if (delivered.rowMayGoOn && repeatedCells.getValue() != delivered.cellsOfRow.getValue()) {
+      throw new CannotResumeException("Cannot resume exactly: row "
+        + Bytes.toStringBinary(delivered.row()) + " has changed since its first cells were given");
+    }
     // A PageFilter needs whole rows, so with one each repeated result is a row.
     if (repeated != delivered.rows && Filters.any(scan.getFilter(), PageFilter.class::isInstance)) {
       throw new CannotResumeException("Cannot resume exactly: the scan has a PageFilter, which had"
@@ -274,6 +304,8 @@ public final class ResumingScanner implements ResultScanner {
     /** The last cell, which is null as long as there are no rows. */
     Cell cell;
     boolean rowMayGoOn;
+    /** The checksum of the last row's cells, as long as that may go on. */
+    final CRC32 cellsOfRow = new CRC32();
     /** The furthest row that a cursor has named, or null. */
     byte[] cursorRow;
 

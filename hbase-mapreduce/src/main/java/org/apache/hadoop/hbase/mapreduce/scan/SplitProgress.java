@@ -54,8 +54,6 @@ public final class SplitProgress implements Closeable {
   private static final long PROBE_SECONDS = 5;
   /** The first estimate waits until this long after the start, which suffices for most probes. */
   private static final long PROBE_WAIT_MILLIS = 150;
-  /** The same for an estimator that a job has chosen for its look-ups. */
-  private static final long SPLIT_WAIT_MILLIS = 2000;
   /**
    * If the first fetch took longer, the probes were slow for the same reason, and are nearly done.
    */
@@ -82,7 +80,6 @@ public final class SplitProgress implements Closeable {
   private byte[] newEnd;
   /** Runs from the start until the first estimate. */
   private final Stopwatch age = Stopwatch.createStarted();
-  private final long waitMillis;
 
   /**
    * Prepares for a split's scan.
@@ -92,7 +89,6 @@ public final class SplitProgress implements Closeable {
   public SplitProgress(RowKeyProgress fresh, Scan scan, RowSource rows, TableData data)
     throws IOException {
     reversed = scan.isReversed();
-    waitMillis = fresh instanceof SplitAware ? SPLIT_WAIT_MILLIS : PROBE_WAIT_MILLIS;
     RowRange range = RowRange.of(scan);
     Runnable preparation = () -> prepare(fresh, scan, rows, data);
     if (range.hasStart() && range.hasStop() && !(fresh instanceof SplitAware)) {
@@ -158,7 +154,8 @@ public final class SplitProgress implements Closeable {
     } else if (
       ++results <= ROWS_TRACKED_IN_FULL || results % ROWS_PER_ESTIMATE == 0 || result.isCursor()
     ) {
-      row = RowProbe.rowOf(result);
+      // A cursor may lie far past unread rows, which only an estimate can afford.
+      row = result.isCursor() ? result.getCursor().getRow() : result.getRow();
     }
   }
 
@@ -170,7 +167,7 @@ public final class SplitProgress implements Closeable {
   private synchronized float estimate() {
     if (lookUps != null && age.isRunning() && progress < 1) {
       Uninterruptibles.joinUninterruptibly(lookUps,
-        Math.max(LEAST_WAIT_MILLIS, waitMillis - age.stop().elapsed(TimeUnit.MILLISECONDS)),
+        Math.max(LEAST_WAIT_MILLIS, PROBE_WAIT_MILLIS - age.stop().elapsed(TimeUnit.MILLISECONDS)),
         TimeUnit.MILLISECONDS);
     }
     RowKeyProgress ready = estimator;

@@ -15,10 +15,14 @@ package org.apache.hadoop.hbase.mapreduce.scan;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.client.ClientSideRegionScanner;
+import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.RegionInfo;
 import org.apache.hadoop.hbase.client.RegionLocator;
 import org.apache.hadoop.hbase.client.Result;
@@ -27,6 +31,7 @@ import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.client.metrics.ScanMetrics;
 import org.apache.hadoop.hbase.mapreduce.estimate.LiveTable;
+import org.apache.hadoop.hbase.mapreduce.estimate.OpenRegion;
 import org.apache.hadoop.hbase.mapreduce.estimate.RestoredRegion;
 import org.apache.hadoop.hbase.mapreduce.estimate.RowSource;
 import org.apache.hadoop.hbase.mapreduce.estimate.TableData;
@@ -34,6 +39,7 @@ import org.apache.hadoop.hbase.mapreduce.keyspace.Filters;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
+import org.apache.hadoop.hbase.mapreduce.settings.StoredScans;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.yetus.audience.InterfaceAudience;
 
@@ -54,13 +60,15 @@ public class SplitScanner implements Closeable {
   /** Null outside a job, where the table's applies. */
   private Configuration conf;
   private TaskHandle task = TaskHandle.NONE;
+  /** That of the table, for look-ups. It is null unless an input format has made the reader. */
+  private Connection connection;
   /** Null unless a split is open. */
   private ResultScanner scanner;
   /** Opens what is left after that scanner, or is null if nothing is. */
   private Opening rest;
   private boolean ended;
   /** Thrown by every later read, because a scanner that has failed may give null, as at its end. */
-  private Exception failure;
+  private Throwable failure;
   private boolean showCursors;
   /** Takes the cursors that a snapshot's filter gives in the middle of a read. */
   private Consumer<Result> localHeartbeats = this::onHeartbeat;
@@ -76,16 +84,48 @@ public class SplitScanner implements Closeable {
   /** Closes any earlier split, and names the task that will read the next. */
   public void setTask(Configuration jobConf, TaskHandle handle) {
     close();
+    failure = null;
     conf = jobConf;
     task = handle;
   }
 
+  public final void setConnection(Connection connection) {
+    this.connection = connection;
+  }
+
+  protected final Connection connection() {
+    return connection;
+  }
+
   /** Starts to read a live table. If a split is open, it goes on with this scan instead. */
-  public void openTable(Table table, Scan scan) throws IOException {
-    // A limit, or a filter that remembers rows, would start anew with a second scanner.
+  public final void openTable(Table table, Scan scan) throws IOException {
+    open(() -> start(table, scan));
+  }
+
+  private void open(Opening opening) throws IOException {
+    ended = false;
+    try {
+      opening.open();
+      failure = null;
+    } catch (Throwable e) {
+      failure = e;
+      close();
+      throw e;
+    }
+  }
+
+  protected void start(Table table, Scan scan) throws IOException {
+    Optional<Integer> limitOfAll = StoredScans.limitOf(scan);
+    if (limitOfAll.isPresent() && scan.getLimit() <= 0) {
+      throw new IOException("Only one task can keep the Scan's limit of " + limitOfAll.get()
+        + " rows, but the input format makes splits or readers of its own. Take the limit off the"
+        + " Scan, or hand the Scan to setScan for a limit on each split.");
+    }
+    // A filter that remembers rows would start anew with a second scanner, but is never cut. Nor is
+    // a scan that is one task.
     if (
-      new PlanSettings(confFor(table)).plannerKey().isPresent() && scan.getLimit() <= 0
-        && !Filters.mayRememberRows(scan)
+      new PlanSettings(confFor(table)).cutsRegions()
+        && !Filters.any(scan.getFilter(), Filters::remembersRows) && !limitOfAll.isPresent()
     ) {
       openAtCut(table, scan, scan);
     } else {
@@ -102,8 +142,14 @@ public class SplitScanner implements Closeable {
     RowRange range = RowRange.of(scan);
     byte[] end = scan.isReversed() ? range.stop() : endOfRegionCutAt(table, range);
     if (range.canBeCutAt(end)) {
-      openTable(table, split, RowRange.of(range.start(), end).applyTo(scan));
-      rest = () -> openTable(table, split, RowRange.of(end, range.stop()).applyTo(scan));
+      ResumingScanner first =
+        openTable(table, split, RowRange.of(range.start(), end).applyTo(scan));
+      rest = () -> {
+        if (!first.isAtLimit()) {
+          openTable(table, split,
+            RowRange.of(end, range.stop()).applyTo(scan).setLimit(first.limitLeft()));
+        }
+      };
     } else {
       openTable(table, split, scan);
     }
@@ -119,9 +165,8 @@ public class SplitScanner implements Closeable {
   }
 
   /** Opens a scan of a part of the split, which is what progress is measured by. */
-  private void openTable(Table table, Scan split, Scan scan) throws IOException {
+  private ResumingScanner openTable(Table table, Scan split, Scan scan) throws IOException {
     closeScanner();
-    ended = false;
     Configuration jobConf = confFor(table);
     ReadSettings settings = new ReadSettings(jobConf);
     showCursors = scan.isNeedCursorResult();
@@ -131,16 +176,17 @@ public class SplitScanner implements Closeable {
       : scan.isAsyncPrefetch();
     Scan tuned = settings.tune(scan).setNeedCursorResult(true).setAsyncPrefetch(false)
       .setScanMetricsEnabled(true);
-    CutKey.hide(table, tuned);
     LeaseWatch source = new LeaseWatch(jobConf, table::getScanner);
     atHand = source::hasResultAtHand;
-    scanner = new ResumingScanner(source, tuned);
+    ResumingScanner rows = new ResumingScanner(source, tuned);
+    scanner = rows;
     if (monitor == null) {
-      watch(settings, split, table::getScanner, new LiveTable(jobConf, table, false));
+      watch(settings, split, table::getScanner, new LiveTable(jobConf, connection, table, false));
     }
     if (prefetch || settings.readAhead) {
       readAhead(jobConf, tuned);
     }
+    return rows;
   }
 
   protected final Configuration confFor(Table table) {
@@ -153,25 +199,21 @@ public class SplitScanner implements Closeable {
    */
   public ClientSideRegionScanner openSnapshot(RestoredRegion region, Scan scan, int rowLimit)
     throws IOException {
-    ended = false;
-    ReadSettings settings = new ReadSettings(conf);
-    Scan tuned = settings.tune(scan);
-    SnapshotScanner rows =
-      new SnapshotScanner(region, tuned, rowLimit, cursor -> localHeartbeats.accept(cursor));
-    atHand = () -> false;
-    scanner = rows;
-    try {
-      OpenRegion opened = new OpenRegion(rows.regionScanner());
-      CutKey.hide(opened, tuned, task::keepAlive);
-      watch(settings, scan, opened, region);
+    AtomicReference<ClientSideRegionScanner> opened = new AtomicReference<>();
+    open(() -> {
+      ReadSettings settings = new ReadSettings(conf);
+      Scan tuned = settings.tune(scan);
+      SnapshotScanner rows =
+        new SnapshotScanner(region, tuned, rowLimit, cursor -> localHeartbeats.accept(cursor));
+      atHand = () -> false;
+      scanner = rows;
+      opened.set(rows.regionScanner());
+      watch(settings, scan, new OpenRegion(rows.regionScanner()), region);
       if (settings.readAhead) {
         readAhead(conf, tuned);
       }
-    } catch (IOException | RuntimeException e) {
-      close();
-      throw e;
-    }
-    return rows.regionScanner();
+    });
+    return opened.get();
   }
 
   private void watch(ReadSettings settings, Scan scan, RowSource rows, TableData data)
@@ -213,7 +255,7 @@ public class SplitScanner implements Closeable {
       progress.track(result);
       monitor.onResult(result, true);
       return result;
-    } catch (IOException | RuntimeException e) {
+    } catch (Throwable e) {
       failure = e;
       monitor.onStop();
       throw e;
@@ -228,6 +270,15 @@ public class SplitScanner implements Closeable {
       return scanner.next();
     }
     return result;
+  }
+
+  /** Notes why rows will be missing. */
+  protected final void fail(IOException cause) {
+    failure = cause;
+  }
+
+  protected final boolean hasFailed() {
+    return failure != null;
   }
 
   protected final boolean hasResultAtHand() {
@@ -286,9 +337,9 @@ public class SplitScanner implements Closeable {
     }
     scanner = null;
     rest = null;
-    failure = null;
   }
 
+  /** Releases all that the split holds. A record reader then calls {@link #throwIfFailed}. */
   @Override
   public void close() {
     if (monitor != null) {
@@ -298,5 +349,18 @@ public class SplitScanner implements Closeable {
       monitor = null;
     }
     closeScanner();
+  }
+
+  /**
+   * Throws, once, if rows are missing. A caller may have swallowed the failure, and a task fails if
+   * closing its reader does. The exception is unchecked, as the readers' {@code close()} must be.
+   */
+  public final void throwIfFailed() {
+    Throwable cause = failure;
+    failure = null;
+    if (cause != null) {
+      throw new UncheckedIOException(
+        new IOException("The reader has not given all of its task's rows: " + cause, cause));
+    }
   }
 }

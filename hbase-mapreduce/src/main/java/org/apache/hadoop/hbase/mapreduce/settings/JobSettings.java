@@ -14,9 +14,7 @@
 package org.apache.hadoop.hbase.mapreduce.settings;
 
 import java.io.IOException;
-import java.util.Locale;
 import java.util.Optional;
-import org.apache.commons.lang3.BooleanUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.Validate;
 import org.apache.hadoop.conf.Configuration;
@@ -58,8 +56,17 @@ public final class JobSettings {
   }
 
   public static Optional<Boolean> getBoolean(Configuration conf, String key) {
-    return get(conf, key, "true or false",
-      text -> BooleanUtils.toBoolean(text.toLowerCase(Locale.ROOT), "true", "false"));
+    return get(conf, key, "true or false", JobSettings::parseBoolean);
+  }
+
+  /**
+   * Unlike {@link Boolean#parseBoolean}, does not take "yes" or a typing error for false. Other
+   * words for false are taken, since that method has always read them as they were meant.
+   */
+  static boolean parseBoolean(String text) {
+    boolean value = Boolean.parseBoolean(text);
+    Validate.isTrue(value || text.matches("(?i)false|f|no|n|off|0"), "Expected true or false");
+    return value;
   }
 
   public static Optional<Long> getLong(Configuration conf, String key, long min, long max) {

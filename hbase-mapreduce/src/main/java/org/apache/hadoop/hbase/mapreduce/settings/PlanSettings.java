@@ -24,10 +24,8 @@ import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.Validate;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.hbase.mapreduce.HFileOutputFormat2;
 import org.apache.hadoop.hbase.mapreduce.TableInputFormatBase;
 import org.apache.hadoop.hbase.mapreduce.TableSnapshotInputFormatImpl;
-import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.util.StringUtils.TraditionalBinaryPrefix;
 import org.apache.yetus.audience.InterfaceAudience;
 import org.slf4j.Logger;
@@ -43,6 +41,8 @@ public final class PlanSettings {
   public static final String TARGET_SIZE_KEY = "hbase.mapreduce.split.targetsize";
   public static final String COUNT_KEY = "hbase.mapreduce.split.count";
   public static final String AUTOTUNE_KEY = "hbase.mapreduce.scan.autotune";
+  /** Stock's key for a table whose regions say where to cut. */
+  public static final String SPLIT_TABLE_KEY = "hbase.mapreduce.splittable";
   public static final int MAX_SPLITS = 1_000_000;
 
   private static final Logger LOG = LoggerFactory.getLogger(PlanSettings.class);
@@ -83,44 +83,14 @@ public final class PlanSettings {
     // Whatever a job says of its splits beats a setting that may be the whole cluster's.
     if (
       isOn(AUTOTUNE_KEY) && plannerKeys.isEmpty() && olderKeys.isEmpty()
-        && !JobSettings.getBoolean(conf, EQUAL_WORK_KEY).isPresent() && !mappersWriteHFiles(conf)
+        && !JobSettings.getBoolean(conf, EQUAL_WORK_KEY).isPresent()
     ) {
       plannerKeys.add(AUTOTUNE_KEY);
     }
   }
 
-  /**
-   * Returns whether the job writes HFiles with no reducer, as CopyTable's bulk load does. Each task
-   * then needs its rows in order, and a bulk load refuses too many files for one region.
-   */
-  public static boolean mappersWriteHFiles(Configuration conf) {
-    return "0".equals(conf.getTrimmed(MRJobConfig.NUM_REDUCES))
-      && Optional.ofNullable(conf.getTrimmed(MRJobConfig.OUTPUT_FORMAT_CLASS_ATTR))
-        .map(conf::getClassByNameOrNull).filter(HFileOutputFormat2.class::isAssignableFrom)
-        .isPresent();
-  }
-
   private boolean isOn(String key) {
     return JobSettings.getBoolean(conf, key).orElse(false);
-  }
-
-  /** Makes a job do without a planner, because its result depends on its splits. */
-  public static void turnOffPlanner(Configuration conf) {
-    turnOffAutotunedSplits(conf);
-    new PlanSettings(conf).plannerKey().ifPresent(key -> {
-      LOG.warn("Ignoring {}: this job's result would change with its splits", key);
-      conf.setBoolean(key, false);
-    });
-  }
-
-  /** Makes a job do without a planner, unless it has asked for one by name. */
-  public static void turnOffAutotunedSplits(Configuration conf) {
-    if (
-      JobSettings.getBoolean(conf, AUTOTUNE_KEY).orElse(false)
-        && !JobSettings.getBoolean(conf, EQUAL_WORK_KEY).isPresent()
-    ) {
-      conf.setBoolean(EQUAL_WORK_KEY, false);
-    }
   }
 
   /**
@@ -142,6 +112,11 @@ public final class PlanSettings {
   /** Returns the key that has turned a planner on. */
   public Optional<String> plannerKey() {
     return plannerKeys.stream().findFirst();
+  }
+
+  /** Returns whether any setting is on by which a split may start inside a region. */
+  public boolean cutsRegions() {
+    return !plannerKeys.isEmpty() || !olderKeys.isEmpty() || conf.get(SPLIT_TABLE_KEY) != null;
   }
 
   /** Returns the first of these older settings that is on. */

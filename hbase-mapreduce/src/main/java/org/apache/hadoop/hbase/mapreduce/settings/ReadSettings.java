@@ -32,6 +32,8 @@ public final class ReadSettings {
   public static final String STATUS_KEY = "hbase.mapreduce.status.enabled";
   public static final String INTERVAL_KEY = "hbase.mapreduce.status.interval.ms";
 
+  /** Hive sets this for each table that it reads from HBase. */
+  private static final String HIVE_COLUMNS_KEY = "hbase.columns.mapping";
   private static final int DEFAULT_INTERVAL_MILLIS = 3000;
 
   public final Configuration conf;
@@ -90,7 +92,10 @@ public final class ReadSettings {
    */
   public Scan tune(Scan scan) throws IOException {
     int caching = ScanSettings.count(conf, TableInputFormat.SCAN_CACHEDROWS).orElse(-1);
-    int jobsBatch = ScanSettings.count(conf, TableInputFormat.SCAN_BATCHSIZE).orElse(-1);
+    // Hive would take each piece for a row.
+    int jobsBatch = conf.get(HIVE_COLUMNS_KEY) == null
+      ? ScanSettings.count(conf, TableInputFormat.SCAN_BATCHSIZE).orElse(-1)
+      : -1;
     int batch = scan.getBatch() > 0 ? scan.getBatch() : jobsBatch;
     Scan tuned = new Scan(scan);
     if (scan.getCaching() <= 0 && caching > 0) {

@@ -38,7 +38,10 @@ public final class RowKeys {
    * @throws IllegalArgumentException if an escape is broken, or the text cannot be a key
    */
   public static byte[] parse(String text) {
-    Validate.isTrue(text.chars().allMatch(c -> c <= 0xFF), "A character is not a byte");
+    // Only a character's low byte counts. That suits U+FFFF and its like, which close a prefix.
+    Validate.isTrue(
+      text.chars().allMatch(c -> c <= 0xFF || ((c & 0xFF) == 0xFF && !Character.isLetter(c))),
+      "A character is not a byte");
     // Bytes.toBytesBinary takes a wrong or lower-case escape for plain text.
     StringBuffer upperCase = new StringBuffer();
     Matcher escape = ESCAPE.matcher(text);

@@ -102,10 +102,15 @@ public final class ScanSettings {
   }
 
   private static void setTimeRange(Configuration conf, Scan scan) {
-    Optional<Long> start = JobSettings.getLong(conf, SCAN_TIMERANGE_START, 0, Long.MAX_VALUE);
+    boolean both = !conf.getTrimmed(SCAN_TIMERANGE_START, "").isEmpty()
+      && !conf.getTrimmed(SCAN_TIMERANGE_END, "").isEmpty();
+    // Alone, 0 or less stands for an end that is not set.
+    long least = both ? 0 : Long.MIN_VALUE;
+    Optional<Long> start = JobSettings.getLong(conf, SCAN_TIMERANGE_START, least, Long.MAX_VALUE)
+      .filter(time -> both || time > 0);
     Optional<Long> end =
-      JobSettings.getLong(conf, SCAN_TIMERANGE_END, start.orElse(0L), Long.MAX_VALUE);
-    boolean both = start.isPresent() && end.isPresent();
+      JobSettings.getLong(conf, SCAN_TIMERANGE_END, start.orElse(least), Long.MAX_VALUE)
+        .filter(time -> both || time > 0);
     // One end alone must not widen a scan of one timestamp.
     if (both || ((start.isPresent() || end.isPresent()) && scan.getTimeRange().isAllTime())) {
       try {

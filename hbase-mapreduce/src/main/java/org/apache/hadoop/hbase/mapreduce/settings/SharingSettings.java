@@ -17,8 +17,6 @@ import java.util.Optional;
 import org.apache.commons.lang3.Validate;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.hbase.client.Scan;
-import org.apache.hadoop.hbase.mapreduce.keyspace.Filters;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.yetus.audience.InterfaceAudience;
 import org.slf4j.Logger;
@@ -48,34 +46,14 @@ public final class SharingSettings {
     // Hadoop sets this when it submits a job, and removes the directory when the job has ended.
     String staging = conf.get(MRJobConfig.MAPREDUCE_JOB_DIR);
     if (!directory.isPresent() && staging == null) {
-      decline(conf, "it has no staging directory, and " + DIRECTORY_KEY + " is not set");
+      decline("it has no staging directory, and " + DIRECTORY_KEY + " is not set");
       return directory;
     }
     return Optional.of(directory.orElseGet(() -> new Path(staging)));
   }
 
-  /** Returns why the scan would give other rows if it were read in pieces, if it would. */
-  public static Optional<String> obstacleIn(Scan scan) {
-    if (scan.getLimit() > 0) {
-      return Optional.of("the scan has a limit");
-    }
-    return Filters.mayRememberRows(scan)
-      ? Optional.of("the scan's filter may keep state from one row to the next")
-      : Optional.empty();
-  }
-
-  /** Logs why the job runs without sharing, if it has asked for it. */
-  public static void decline(Configuration conf, String reason) {
-    if (isOn(conf)) {
-      LOG.warn("The job runs without {}, because {}", SHARING_KEY, reason);
-    }
-  }
-
-  /** For a tool whose mapper must see all of its split, and nothing else. */
-  public static void turnOff(Configuration conf, String tool) {
-    if (isOn(conf)) {
-      decline(conf, tool + " works on whole splits");
-      conf.setBoolean(SHARING_KEY, false);
-    }
+  /** Logs why a job that may share work has no means to. */
+  public static void decline(String reason) {
+    LOG.warn("The job runs without {}, because {}", SHARING_KEY, reason);
   }
 }

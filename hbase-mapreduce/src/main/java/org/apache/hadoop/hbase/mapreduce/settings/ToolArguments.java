@@ -87,9 +87,7 @@ public final class ToolArguments {
 
   /** Unlike {@link Boolean#parseBoolean}, does not take "yes" or a typing error for false. */
   public static boolean parseBoolean(String text) {
-    boolean value = Boolean.parseBoolean(text);
-    Validate.isTrue(value || "false".equalsIgnoreCase(text), "Expected true or false");
-    return value;
+    return JobSettings.parseBoolean(text);
   }
 
   /** Reads a setting that is false if it is unset or blank. */
@@ -98,10 +96,11 @@ public final class ToolArguments {
     return !text.isEmpty() && parse(key, text, ToolArguments::parseBoolean);
   }
 
-  /** Reads {@code --name}, {@code --name=true} or {@code --name=false}. */
+  /** Reads {@code --name}, or {@code --name=value} with any common word for true or false. */
   public static boolean flag(String name, String option) {
     String text = option.startsWith(name + "=") ? option.substring(name.length() + 1) : option;
-    return option.equals(name) || parse(name, text, ToolArguments::parseBoolean);
+    return option.equals(name) || text.matches("(?i)t|yes|y|on|1")
+      || parse(name, text, ToolArguments::parseBoolean);
   }
 
   /**

@@ -36,9 +36,12 @@ import org.apache.yetus.audience.InterfaceAudience;
  */
 @InterfaceAudience.Private
 final class HdfsLedger implements Ledger {
+
   private final Path root;
   private final Path records;
   private final FileSystem fs;
+  /** An open file reserves a whole block of a space quota, for each replica. */
+  private volatile long blockSize = 1 << 20;
 
   HdfsLedger(Configuration jobConf, URI directory) throws IOException {
     root = new Path(directory);
@@ -53,22 +56,38 @@ final class HdfsLedger implements Ledger {
 
   @Override
   public byte[] putIfAbsent(String name, byte[] record) throws IOException {
-    Path draft = new Path(records, "draft-" + UUID.randomUUID());
-    // Unlike create(), this makes no missing parents.
-    try (OutputStream out = fs.createFile(draft).build()) {
-      out.write(record);
+    // A try whose answer was lost may have written the record. The next then finds it there.
+    return Retries.of(() -> {
+      Path draft = new Path(records, "draft-" + UUID.randomUUID());
+      try (OutputStream out = create(draft)) {
+        out.write(record);
+      }
+      if (fs.rename(draft, new Path(records, name))) {
+        return record;
+      }
+      fs.delete(draft, false);
+      return read(name);
+    });
+  }
+
+  private OutputStream create(Path file) throws IOException {
+    try {
+      // Unlike create(), this makes no missing parents.
+      return fs.createFile(file).blockSize(blockSize).build();
+    } catch (IOException e) {
+      // A NameNode has no call that gives its least size, but names the setting when it refuses.
+      if (!e.toString().contains("min-block-size")) {
+        throw e;
+      }
+      blockSize *= 2;
+      return create(file);
     }
-    if (fs.rename(draft, new Path(records, name))) {
-      return record;
-    }
-    fs.delete(draft, false);
-    return read(name);
   }
 
   @Override
   public Optional<byte[]> get(String name) throws IOException {
     try {
-      return Optional.of(read(name));
+      return Optional.of(Retries.of(() -> read(name)));
     } catch (FileNotFoundException e) {
       return Optional.empty();
     }

@@ -20,6 +20,7 @@ import org.apache.commons.lang3.ObjectUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FsConstants;
+import org.apache.hadoop.fs.ParentNotDirectoryException;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.hbase.mapreduce.settings.SharingSettings;
@@ -39,6 +40,8 @@ final class Ledgers {
 
   private static final String HDFS = "hdfs";
   private static final String LOCAL = "file";
+  /** With two subclusters, each trial has an even chance to show the fault. */
+  private static final int TRIALS = 24;
 
   private Ledgers() {
   }
@@ -56,21 +59,48 @@ final class Ledgers {
       return create(conf, credentials, mounts.resolvePath(parent));
     }
     if (!HDFS.equals(scheme) && !LOCAL.equals(scheme)) {
-      throw new IOException("Tasks cannot share work through " + parent + ": the file system "
-        + scheme + " has no atomic put-if-absent. Set " + SharingSettings.DIRECTORY_KEY
-        + " to a directory in hdfs.");
+      throw refusal(parent, "the file system " + scheme);
     }
     FileSystem fs = parent.getFileSystem(conf);
     Path root = fs.makeQualified(new Path(parent, "sharing-" + UUID.randomUUID()));
     TokenCache.obtainTokensForNamenodes(credentials, new Path[]{root}, conf);
+    // Not retried, so that a wrong address or path is told at once.
+    if (fs.exists(parent) && !fs.getFileStatus(parent).isDirectory()) {
+      throw new ParentNotDirectoryException(parent + " cannot hold a ledger: it is a file");
+    }
     // A missing parent gets the usual permissions, since it may serve other jobs too.
-    fs.mkdirs(parent);
-    fs.mkdirs(root, OWNER_ONLY);
-    fs.mkdirs(new Path(root, RECORDS), OWNER_ONLY);
-    try (Ledger ledger = open(conf, root.toUri())) {
-      ledger.putIfAbsent(TaskLog.HEADER, Entry.of(Entry.Kind.HEADER, "").bytes());
+    Step<Boolean> directories = () -> fs.mkdirs(parent) && fs.mkdirs(root, OWNER_ONLY)
+      && fs.mkdirs(new Path(root, RECORDS), OWNER_ONLY);
+    if (!(HDFS.equals(scheme) ? Retries.of(directories) : directories.run())) {
+      throw new IOException("Cannot make the directory " + root);
+    }
+    if (!writeHeader(conf, root)) {
+      fs.delete(root, true);
+      throw refusal(parent, "it lets two writers have one name, so it");
     }
     return root.toUri();
+  }
+
+  /**
+   * Returns whether the header then keeps its name against others. A router renames within one
+   * subcluster, so under a mount with several it misses a name that is taken in another.
+   */
+  private static boolean writeHeader(Configuration conf, Path root) throws IOException {
+    try (Ledger ledger = open(conf, root.toUri())) {
+      ledger.putIfAbsent(TaskLog.HEADER, Entry.of(Entry.Kind.HEADER, "").bytes());
+      for (int trial = 0; trial < TRIALS; trial++) {
+        if (ledger.putIfAbsent(TaskLog.HEADER, new byte[0]).length == 0) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  private static IOException refusal(Path parent, String subject) {
+    return new IOException("Tasks cannot share work through " + parent + ": " + subject
+      + " has no atomic put-if-absent. Set " + SharingSettings.DIRECTORY_KEY
+      + " to a directory in one hdfs namespace.");
   }
 
   static Ledger open(Configuration conf, URI directory) throws IOException {

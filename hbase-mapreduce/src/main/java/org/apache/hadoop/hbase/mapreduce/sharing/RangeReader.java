@@ -14,6 +14,7 @@
 package org.apache.hadoop.hbase.mapreduce.sharing;
 
 import java.io.IOException;
+import java.util.List;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
@@ -33,6 +34,9 @@ interface RangeReader {
 
   /** Estimates where the range's rows are, in any unit. */
   KeyDistribution estimate(RowRange range) throws IOException;
+
+  /** Returns the ascending pieces of the range with their cuts moved, or dropped, if need be. */
+  List<RowRange> settleCuts(RowRange range, List<RowRange> pieces) throws IOException;
 
   /** Returns the host that serves the range, or anything if that is not known. */
   String hostOf(RowRange range) throws IOException;

@@ -47,7 +47,6 @@ public final class SharedPlan {
   /** The places of the splits that can read each other's rows, by table and scan. */
   private final Map<String, List<Integer>> scans = new LinkedHashMap<>();
   private final List<String> fingerprints = new ArrayList<>();
-  private Optional<String> obstacle = Optional.empty();
 
   /**
    * Adds a split, as the scan that its reader will get.
@@ -57,13 +56,12 @@ public final class SharedPlan {
     scans.computeIfAbsent(table + " " + Ticket.shapeOf(split) + whole, key -> new ArrayList<>())
       .add(fingerprints.size());
     fingerprints.add(Ticket.fingerprint(table, RowRange.of(split)));
-    obstacle = obstacle.isPresent() ? obstacle : SharingSettings.obstacleIn(split);
   }
 
   /** Returns a ticket for each split, or logs why the job cannot share and returns none. */
   public List<byte[]> submit(Configuration conf, Credentials credentials) throws IOException {
-    if (obstacle.isPresent() || scans.size() == fingerprints.size()) {
-      SharingSettings.decline(conf, obstacle.orElse("no scan has more than one split"));
+    if (scans.size() == fingerprints.size()) {
+      SharingSettings.decline("no scan has more than one split");
       return Collections.emptyList();
     }
     Optional<Path> directory = SharingSettings.directory(conf);

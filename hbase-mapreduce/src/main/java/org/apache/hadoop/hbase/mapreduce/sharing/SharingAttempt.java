@@ -64,6 +64,9 @@ final class SharingAttempt implements Closeable {
   /** A filter can keep a busy task from polling for this long, with HBase's default timeouts. */
   private static final long HEARTBEAT_MILLIS = 30_000;
 
+  /** Look-ups that have dropped all cuts are not made again for this many times as long. */
+  private static final int WAIT_PER_LOOK_UP = 20;
+
   private final TaskLog log;
   private final Board board;
   private final RangeReader reader;
@@ -84,8 +87,8 @@ final class SharingAttempt implements Closeable {
   /** A cut drops the results at hand, so it waits until they have been used as long as fetched. */
   private long fetchPaidAt;
   private long nextPoll;
-  /** Until then the task makes no cut, which could fail another attempt of it that is ahead. */
-  private long aloneFrom = Long.MIN_VALUE;
+  /** A cut could fail another attempt of the task that is ahead, or the last has found no row. */
+  private long noCutUntil = Long.MIN_VALUE;
   private boolean awaitsStarts;
   private long idleSince;
 
@@ -221,6 +224,13 @@ final class SharingAttempt implements Closeable {
     ) {
       return false;
     }
+    long before = clock.getAsLong();
+    pieces = reader.settleCuts(range, pieces);
+    if (pieces.size() < 2) {
+      noCutUntil =
+        clock.getAsLong() + LINGER_MILLIS + WAIT_PER_LOOK_UP * (clock.getAsLong() - before);
+      return false;
+    }
     for (Map.Entry<String, RowRange> offer : log.cut(reversed ? Lists.reverse(pieces) : pieces)
       .entrySet()) {
       board.offer(offer.getKey(), reader.hostOf(offer.getValue()));
@@ -233,13 +243,13 @@ final class SharingAttempt implements Closeable {
   }
 
   private int takers() {
-    return clock.getAsLong() < aloneFrom ? 0 : board.idleTasks();
+    return clock.getAsLong() < noCutUntil ? 0 : board.idleTasks();
   }
 
   private void poll() {
     board.refresh();
     if (board.meetsTwin()) {
-      aloneFrom = clock.getAsLong() + LINGER_MILLIS + PATIENCE_PERIODS * period();
+      noCutUntil = clock.getAsLong() + LINGER_MILLIS + PATIENCE_PERIODS * period();
     }
     // Tasks that have started together must not poll together.
     nextPoll = clock.getAsLong() + (long) (period() * (0.75 + random.nextDouble() / 2));

@@ -14,6 +14,8 @@
 package org.apache.hadoop.hbase.mapreduce.sharing;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.client.RegionLocator;
@@ -21,11 +23,11 @@ import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.mapreduce.estimate.RestEstimates;
+import org.apache.hadoop.hbase.mapreduce.estimate.RowCuts;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
-import org.apache.hadoop.hbase.mapreduce.scan.CutKey;
 import org.apache.hadoop.hbase.mapreduce.scan.SplitScanner;
-import org.apache.hadoop.hbase.mapreduce.settings.SharingSettings;
+import org.apache.hadoop.hbase.mapreduce.split.CutPolicy;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.hbase.util.ExceptionUtil;
 import org.apache.hadoop.io.IOUtils;
@@ -37,6 +39,9 @@ import org.slf4j.LoggerFactory;
 /**
  * Reads a split that has a {@link Ticket} as a {@link SharingAttempt}, and any other split as it
  * is. To the mapper, the ranges of a task are one stream of results.
+ * <p>
+ * Such a task may hold the rows of others, so its failures are unchecked: Spark can be told to take
+ * an {@link IOException} for the end of a partition.
  */
 @InterfaceAudience.Private
 public final class SharingScanner extends SplitScanner {
@@ -51,39 +56,60 @@ public final class SharingScanner extends SplitScanner {
   /** Null unless the open split is shared. */
   private Shared shared;
 
+  /** Runs a step in opening a split, with unchecked failures if its ticket is not null. */
+  public static <T> T opening(byte[] ticket, Step<T> step) throws IOException {
+    try {
+      return step.run();
+    } catch (IOException e) {
+      if (ticket == null) {
+        throw e;
+      }
+      throw new UncheckedIOException(e);
+    }
+  }
+
   @Override
-  public void openTable(Table table, Scan scan) throws IOException {
+  protected void start(Table table, Scan scan) throws IOException {
+    byte[] ticket = scan.getAttribute(Ticket.ATTRIBUTE);
+    opening(ticket, () -> {
+      start(table, scan, ticket);
+      return null;
+    });
+  }
+
+  private void start(Table table, Scan scan, byte[] attribute) throws IOException {
     if (shared != null && shared.begun) {
       throw new IOException("A reader that shares work cannot be restarted. It resumes by itself.");
     }
     stopSharing();
-    byte[] attribute = scan.getAttribute(Ticket.ATTRIBUTE);
     if (attribute == null) {
-      super.openTable(table, scan);
+      super.start(table, scan);
       return;
     }
     Ticket ticket = Ticket.parse(attribute);
     Scan plain = new Scan(scan).setAttribute(Ticket.ATTRIBUTE, null);
     Optional<String> obstacle = ticket.isFor(table.getName(), RowRange.of(scan))
-      ? SharingSettings.obstacleIn(scan)
+      ? CutPolicy.obstacleToSharing(scan)
       : Optional.of("its split has been changed since it was planned");
     if (obstacle.isPresent()) {
       LOG.warn("This task shares no work, because {}", obstacle.get());
-      super.openTable(table, plain);
+      super.start(table, plain);
       return;
     }
     shared = new Shared(table, plain, ticket);
-    try {
-      shared.start();
-    } catch (IOException | RuntimeException e) {
-      close();
-      throw e;
-    }
+    shared.start();
   }
 
   @Override
   protected Result fetch() throws IOException {
-    return shared == null ? super.fetch() : shared.fetch();
+    if (shared == null) {
+      return super.fetch();
+    }
+    try {
+      return shared.fetch();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private void stopSharing() {
@@ -95,6 +121,13 @@ public final class SharingScanner extends SplitScanner {
 
   @Override
   public void close() {
+    try {
+      if (shared != null && !hasFailed()) {
+        shared.attempt.log().checkMayStop();
+      }
+    } catch (IOException e) {
+      fail(e);
+    }
     stopSharing();
     super.close();
   }
@@ -114,6 +147,8 @@ public final class SharingScanner extends SplitScanner {
     /** The last row counted, if that was one of another task. */
     private byte[] takenRow;
     private long uncountedRows;
+    /** The row at which the open scanner starts, if the mapper has had all of it. */
+    private byte[] repeatedRow;
 
     Shared(Table table, Scan scan, Ticket ticket) throws IOException {
       this.table = table;
@@ -121,7 +156,7 @@ public final class SharingScanner extends SplitScanner {
       this.ticket = ticket;
       Configuration conf = confFor(table);
       clock = TaskClock.of(conf);
-      estimates = new RestEstimates(conf, table);
+      estimates = new RestEstimates(conf, connection(), table);
       ledger = Ledgers.open(conf, ticket.ledger);
     }
 
@@ -171,7 +206,10 @@ public final class SharingScanner extends SplitScanner {
 
     @Override
     public void open(RowRange range) throws IOException {
-      openAtCut(table, scan, CutKey.mark(range.applyTo(scan), RowRange.of(scan)));
+      // A filter must not be shown the key after the last row, so the scan starts at that row.
+      repeatedRow = RowCuts.areNeededFor(scan) ? attempt.log().lastDelivered() : null;
+      openAtCut(table, scan,
+        (repeatedRow == null ? range : RowRange.of(repeatedRow, range.stop())).applyTo(scan));
       if (!attempt.log().isHelping()) {
         endProgressAt(scan.isReversed() ? range.start() : range.stop());
       }
@@ -180,7 +218,13 @@ public final class SharingScanner extends SplitScanner {
 
     @Override
     public Result next() throws IOException {
-      Result result = SharingScanner.super.fetch();
+      Result result;
+      do {
+        result = SharingScanner.super.fetch();
+      } while (
+        repeatedRow != null && result != null && !result.isEmpty()
+          && Bytes.equals(result.getRow(), repeatedRow)
+      );
       if (result == null) {
         countRows();
       }
@@ -195,6 +239,11 @@ public final class SharingScanner extends SplitScanner {
     @Override
     public KeyDistribution estimate(RowRange range) throws IOException {
       return estimates.of(range.applyTo(scan));
+    }
+
+    @Override
+    public List<RowRange> settleCuts(RowRange range, List<RowRange> pieces) throws IOException {
+      return estimates.atRows(range.applyTo(scan), pieces);
     }
 
     @Override

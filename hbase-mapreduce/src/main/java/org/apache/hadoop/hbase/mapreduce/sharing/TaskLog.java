@@ -26,6 +26,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.settings.SharingSettings;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.yetus.audience.InterfaceAudience;
 
@@ -93,6 +94,18 @@ final class TaskLog {
   /** Returns whether the range is a piece of another task's. */
   boolean isHelping() {
     return helping;
+  }
+
+  /** Fails unless this attempt may stop here, as a mapper may among the rows of its own split. */
+  void checkMayStop() throws IOException {
+    if (!ended && isOpen()) {
+      // Another attempt may have got further.
+      followCuts();
+    }
+    if (!ended && (helping || (!isOpen() && pending.kind == Entry.Kind.TRY))) {
+      throw new IOException("The mapper has stopped before the end of rows that were taken from"
+        + " other tasks. Run this job without " + SharingSettings.SHARING_KEY);
+    }
   }
 
   boolean hasEnded() {

@@ -21,7 +21,6 @@ import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
-import org.apache.hadoop.hbase.mapreduce.scan.CutKey;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.hbase.util.MD5Hash;
 import org.apache.yetus.audience.InterfaceAudience;
@@ -75,7 +74,7 @@ public final class Ticket {
   static String shapeOf(Scan scan) throws IOException {
     Scan unbounded = new Scan(scan).withStartRow(HConstants.EMPTY_START_ROW)
       .withStopRow(HConstants.EMPTY_END_ROW).setCacheBlocks(false);
-    return MD5Hash.getMD5AsHex(ProtobufUtil.toScan(CutKey.unmark(unbounded)).toByteArray());
+    return MD5Hash.getMD5AsHex(ProtobufUtil.toScan(unbounded).toByteArray());
   }
 
   byte[] bytes() {

@@ -53,8 +53,7 @@ final class AutotuneRule {
   void limit(long[] pieces, List<Estimate> regions, Estimates estimates) throws IOException {
     for (int i = 0; i < pieces.length; i++) {
       Estimate region = regions.get(i);
-      // A mapper may count on seeing all rows of a prefix.
-      pieces[i] = pieces[i] > 1 && estimates.keepsPrefixesTogether(region.subject)
+      pieces[i] = pieces[i] > 1 && estimates.isDearToCut(region)
         ? 1
         : Math.min(pieces[i],
           Math.max(MAX_PIECES_OF_A_REGION, Math.round(region.size() / (double) targetSize)));

@@ -91,11 +91,6 @@ final class EqualCuts {
     return inside.keySet();
   }
 
-  /** Lets no split go on from the region at this index into the next. */
-  void endSplitAfter(int index) {
-    atStart.set(index + 1);
-  }
-
   List<SizedRange> splits(IntFunction<KeyDistribution> distributionOf) {
     List<SizedRange> parts = new ArrayList<>();
     // The indexes of the parts that begin a split.

@@ -33,7 +33,6 @@ import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapreduce.estimate.Estimate;
 import org.apache.hadoop.hbase.mapreduce.estimate.Estimates;
 import org.apache.hadoop.hbase.mapreduce.estimate.RegionScan;
-import org.apache.hadoop.hbase.mapreduce.keyspace.Filters;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.yetus.audience.InterfaceAudience;
@@ -53,9 +52,7 @@ final class EqualWorkPlanner implements Planner {
 
   private final Estimates estimates;
   private final AutotuneRule autotune;
-  private final boolean autotuned;
   private final boolean cutsOnly;
-  private final boolean hasRowLimit;
   private final long targetSize;
   private final Optional<Integer> count;
   /** The regions of all scans, each with the best estimate so far. */
@@ -89,17 +86,7 @@ final class EqualWorkPlanner implements Planner {
     targetSize = settings.targetSize();
     count = settings.count();
     autotune = new AutotuneRule(settings);
-    autotuned = settings.isAutotuned();
     cutsOnly = settings.cutsOnly();
-    hasRowLimit = settings.hasRowLimit();
-  }
-
-  /**
-   * A limit, and a filter that remembers rows, act on each split, so other splits give other rows.
-   */
-  @Override
-  public boolean accepts(Scan scan) {
-    return !autotuned || !(hasRowLimit || scan.getLimit() > 0 || Filters.mayRememberRows(scan));
   }
 
   @Override
@@ -132,11 +119,6 @@ final class EqualWorkPlanner implements Planner {
     Set<Estimate.Source> sources = EnumSet.noneOf(Estimate.Source.class);
     for (int i = 0; i < cuts.size(); i++) {
       Stretch stretch = stretches.get(i);
-      // A seek to a cut in the lower half of a parent's file can land on a cell of the upper half.
-      // Only a stop row at the region's end keeps the server from returning that cell.
-      cuts.get(i).regionsCutInside().stream()
-        .filter(index -> stretch.regions.get(index).hasReferences())
-        .forEach(cuts.get(i)::endSplitAfter);
       splits.get(stretch.scan).addAll(cuts.get(i).splits(index -> {
         sources.addAll(stretch.regions.get(index).sources());
         return stretch.regions.get(index).distribution();

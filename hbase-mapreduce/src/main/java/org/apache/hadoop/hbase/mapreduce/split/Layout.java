@@ -44,7 +44,7 @@ public final class Layout {
   public final List<String> notes = new ArrayList<>();
 
   Layout(List<List<SizedRange>> splits, Set<Estimate.Source> sources, List<SizedRange> regions) {
-    this.splits = splits;
+    this.splits = new ArrayList<>(splits);
     this.sources = sources;
     this.regions = regions;
   }

@@ -18,8 +18,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.mapreduce.estimate.BestEffort;
 import org.apache.hadoop.hbase.mapreduce.estimate.RegionScan;
+import org.apache.hadoop.hbase.mapreduce.estimate.RowCuts;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.util.VersionInfo;
 import org.apache.yetus.audience.InterfaceAudience;
@@ -31,20 +32,20 @@ import org.apache.hbase.thirdparty.com.google.common.base.Stopwatch;
 @InterfaceAudience.Private
 public interface Planner {
   /** Tells a user whether this code runs, or a stock jar that came first on the class path. */
-  String SERIES_VERSION = "0.1.0";
+  String SERIES_VERSION = "0.2.0";
 
   /** Takes, for each of the job's scans, its regions in ascending order. */
   Layout plan(List<List<RegionScan>> scans) throws IOException;
 
-  /** Returns whether this scan may be planned. If not, it keeps the splits that it had. */
-  default boolean accepts(Scan scan) {
-    return true;
-  }
-
-  /** Plans, and logs one line that says what came of it. */
-  default Layout planAndLog(List<List<RegionScan>> scans) throws IOException {
+  /** Plans, moves the cuts to rows where a scan needs that, and logs one line of the outcome. */
+  default Layout splitsOf(List<List<RegionScan>> scans) throws IOException {
     Stopwatch time = Stopwatch.createStarted();
     Layout layout = plan(scans);
+    try (BestEffort effort = RowCuts.effort()) {
+      for (int i = 0; i < scans.size(); i++) {
+        layout.splits.set(i, RowCuts.move(layout.splits.get(i), scans.get(i), effort));
+      }
+    }
     LoggerFactory.getLogger(Planner.class).info("Planned in {} ms: {}",
       time.elapsed(TimeUnit.MILLISECONDS), layout);
     return layout;

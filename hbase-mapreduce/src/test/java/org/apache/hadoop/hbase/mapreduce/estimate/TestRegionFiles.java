@@ -101,7 +101,7 @@ public class TestRegionFiles {
   }
 
   private static TableData dataOf(TableName table) throws IOException {
-    return new LiveTable(CLUSTER.conf(), CLUSTER.connection().getTable(table), true);
+    return new LiveTable(CLUSTER.conf(), null, CLUSTER.connection().getTable(table), true);
   }
 
   private static RegionScan subjectOf(TableData data, Scan scan) {
@@ -115,10 +115,12 @@ public class TestRegionFiles {
 
   private static KeyDistribution distributionOf(TableData data, Scan scan, int maxSamples)
     throws IOException {
-    try (BestEffort effort = BestEffort.forPlanning("Unreadable")) {
-      return RegionFiles.distributionOf(subjectOf(data, scan), maxSamples, effort)
-        .orElse(KeyDistribution.EMPTY);
+    List<KeyDistribution> parts = new ArrayList<>();
+    for (RegionInfo region : data.regionsIn(RowRange.of(scan))) {
+      parts.add(
+        RegionFiles.read(subjectOf(data, scan), region, files -> files.distribution(maxSamples)));
     }
+    return KeyDistribution.sum(parts, maxSamples);
   }
 
   /** Asserts the shape over all rows and over a part, and returns the size of all. */

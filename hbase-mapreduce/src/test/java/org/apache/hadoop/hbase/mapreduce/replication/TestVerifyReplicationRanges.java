@@ -18,15 +18,20 @@ import static org.apache.hadoop.hbase.mapreduce.ToolJobs.assertThrowsNaming;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertTrue;
+import static org.junit.Assume.assumeTrue;
 import static org.mockito.Mockito.doAnswer;
 import static org.mockito.Mockito.spy;
 
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import org.apache.commons.lang3.EnumUtils;
 import org.apache.hadoop.hbase.DoNotRetryIOException;
 import org.apache.hadoop.hbase.HBaseClassTestRule;
 import org.apache.hadoop.hbase.TableName;
+import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Table;
@@ -52,6 +57,8 @@ import org.apache.hadoop.mapreduce.Job;
 import org.junit.ClassRule;
 import org.junit.Test;
 import org.junit.experimental.categories.Category;
+
+import org.apache.hbase.thirdparty.com.google.common.base.Stopwatch;
 
 /** Which rows VerifyReplication compares. The peer is another table of the same cluster. */
 @Category({MapReduceTests.class, MediumTests.class})
@@ -123,11 +130,34 @@ public class TestVerifyReplicationRanges {
     assertCounts(4, 2, 7, job);
   }
 
+  @Test
+  public void testEitherSideMayBeASnapshot() throws Exception {
+    TableName source = table("a b c");
+    TableName peer = table("b c d");
+    String ofSource = sourceSnapshot(source);
+    String ofPeer = peerSnapshot(peer);
+    fill(source, "d");
+    fill(peer, "a");
+    assertCounts(3, 1, 0, job(source, peer, ofPeer));
+    assertCounts(3, 0, 1, job(source, peer, ofSource));
+    // The live tables are equal by now, which says nothing of their snapshots.
+    Job job = job(source, peer, ofSource + " " + ofPeer);
+    job.getConfiguration().setInt(VerifyReplication.NAME + ".recompareTries", 2);
+    assertCounts(2, 1, 1, job);
+  }
+
   private static String snapshots(TableName source, TableName peer) throws IOException {
+    return sourceSnapshot(source) + " " + peerSnapshot(peer);
+  }
+
+  private static String sourceSnapshot(TableName source) throws IOException {
     CLUSTER.snapshot(source);
+    return "--sourceSnapshotName=" + source + " --sourceSnapshotTmpDir=" + ToolJobs.newDirectory();
+  }
+
+  private static String peerSnapshot(TableName peer) throws IOException {
     CLUSTER.snapshot(peer);
-    return "--sourceSnapshotName=" + source + " --sourceSnapshotTmpDir=" + ToolJobs.newDirectory()
-      + " --peerSnapshotName=" + peer + " --peerSnapshotTmpDir=" + ToolJobs.newDirectory()
+    return "--peerSnapshotName=" + peer + " --peerSnapshotTmpDir=" + ToolJobs.newDirectory()
       + " --peerFSAddress=" + CLUSTER.util().getTestFileSystem().getUri()
       + " --peerHBaseRootAddress=" + CommonFSUtils.getRootDir(CLUSTER.conf());
   }
@@ -169,6 +199,33 @@ public class TestVerifyReplicationRanges {
     assertCounts(0, 20, 0, recompareInThreads(source, CLUSTER.create(Keys.of(), Keys.of())));
   }
 
+  @Test
+  public void testRecompareLooksAtTheCellsThatTheJobCompares() throws Exception {
+    TableName source = table("a b c");
+    TableName peer = table("b");
+    for (TableName table : Arrays.asList(source, peer)) {
+      try (Table client = CLUSTER.connection().getTable(table)) {
+        for (byte[] row : Keys.of("a", "b", "c")) {
+          client.put(new Put(row).addColumn(FAMILY, FAMILY, 200, FAMILY));
+        }
+      }
+    }
+    Job job = job(source, peer, "--endtime=150 --recomparesleep=1");
+    job.getConfiguration().setInt(VerifyReplication.NAME + ".recompareTries", 2);
+    assertCounts(1, 2, 0, job);
+  }
+
+  @Test
+  public void testRecompareBacksOff() throws Exception {
+    assumeTrue("This release has no such option",
+      EnumUtils.isValidEnum(Verifier.Counters.class, "RECOMPARES"));
+    Job job = job(table("a"), CLUSTER.create(Keys.of(), Keys.of()),
+      "--recompareTries=3 --recompareSleep=250 --recompareBackoffExponent=2");
+    Stopwatch time = Stopwatch.createStarted();
+    assertCounts(0, 1, 0, job);
+    assertTrue(time.toString(), time.elapsed(TimeUnit.MILLISECONDS) >= 250 + 1000 + 4000);
+  }
+
   private static Job recompareInThreads(TableName source, TableName peer) throws IOException {
     Job job = job(source, peer, "--recomparesleep=100");
     job.getConfiguration().setInt(VerifyReplication.NAME + ".recompareThreads", 1);
@@ -176,7 +233,10 @@ public class TestVerifyReplicationRanges {
   }
 
   private static TableName table(String rows, String... splitKeys) throws IOException {
-    TableName table = CLUSTER.create(CLUSTER.newTable(), Keys.of(splitKeys));
+    TableName table = CLUSTER.create(
+      CLUSTER.newTable().setColumnFamily(
+        ColumnFamilyDescriptorBuilder.newBuilder(FAMILY).setMaxVersions(2).build()),
+      Keys.of(splitKeys));
     fill(table, rows);
     return table;
   }

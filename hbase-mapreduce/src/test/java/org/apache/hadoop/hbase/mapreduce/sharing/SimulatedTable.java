@@ -16,8 +16,10 @@ package org.apache.hadoop.hbase.mapreduce.sharing;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
+import java.util.List;
 import java.util.Random;
 import java.util.function.IntUnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.KeyValue;
@@ -132,6 +134,17 @@ final class SimulatedTable {
       rowsIn(range)
         .forEach(row -> keys.add(key(row), bad ? 1 << random.nextInt(16) : 1000).add(key(row), 0));
       return keys.build(range.hasStop() ? range.stop() : key(rows));
+    }
+
+    @Override
+    public List<RowRange> settleCuts(RowRange range, List<RowRange> pieces) {
+      if (random.nextInt(4) >= badEstimates) {
+        return pieces;
+      }
+      // Each cut moves to the first row after it, or is dropped.
+      return range.cutAt(pieces.stream().skip(1).filter(piece -> random.nextBoolean())
+        .flatMap(piece -> rowsIn(piece).limit(1).mapToObj(SimulatedTable::key))
+        .collect(Collectors.toList()));
     }
 
     @Override

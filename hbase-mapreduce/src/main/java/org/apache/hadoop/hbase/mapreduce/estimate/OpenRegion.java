@@ -11,7 +11,7 @@
  * See the License for the specific language governing permissions and
  * limitations under the License.
  */
-package org.apache.hadoop.hbase.mapreduce.scan;
+package org.apache.hadoop.hbase.mapreduce.estimate;
 
 import java.io.IOException;
 import java.util.ArrayList;
@@ -24,36 +24,30 @@ import org.apache.hadoop.hbase.client.IsolationLevel;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
-import org.apache.hadoop.hbase.mapreduce.estimate.RowSource;
 import org.apache.hadoop.hbase.regionserver.HRegion;
 import org.apache.hadoop.hbase.regionserver.RegionScanner;
 import org.apache.hadoop.io.IOUtils;
 import org.apache.yetus.audience.InterfaceAudience;
 
 /**
- * Lets probes use the region that a snapshot's reader has opened, since opening it again costs as
- * many calls to the NameNode as the first time. {@link ClientSideRegionScanner} shows the region
- * only to its own package, which is in another module, so this class reads two of its fields.
+ * Lets probes use a snapshot's region that is already open, since opening it again costs as many
+ * calls to the NameNode as the first time. {@link ClientSideRegionScanner} shows the region only to
+ * its own package, which is in another module, so this class reads its field.
  */
 @InterfaceAudience.Private
-final class OpenRegion implements RowSource {
+public final class OpenRegion implements RowSource {
   private final ClientSideRegionScanner reader;
 
-  OpenRegion(ClientSideRegionScanner reader) {
+  public OpenRegion(ClientSideRegionScanner reader) {
     this.reader = reader;
-  }
-
-  /** Moves the reader forwards to that key. */
-  void skipTo(byte[] key) throws IOException {
-    field("scanner", RegionScanner.class).reseek(key);
   }
 
   /** The scanner ignores a limit, so its caller has to stop. */
   @Override
   public ResultScanner open(Scan probe) throws IOException {
     // A streaming read would open each file again.
-    RegionScanner scanner = field("region", HRegion.class).getScanner(new Scan(probe)
-      .setReadType(Scan.ReadType.PREAD).setIsolationLevel(IsolationLevel.READ_UNCOMMITTED));
+    RegionScanner scanner = region().getScanner(new Scan(probe).setReadType(Scan.ReadType.PREAD)
+      .setIsolationLevel(IsolationLevel.READ_UNCOMMITTED));
     return new AbstractClientScanner() {
       private boolean more = true;
 
@@ -78,9 +72,9 @@ final class OpenRegion implements RowSource {
     };
   }
 
-  private <T> T field(String name, Class<T> type) throws IOException {
+  private HRegion region() throws IOException {
     try {
-      return type.cast(FieldUtils.readField(reader, name, true));
+      return (HRegion) FieldUtils.readField(reader, "region", true);
     } catch (IllegalAccessException e) {
       throw new IOException(e);
     }
