@@ -34,7 +34,6 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.ClassUtils;
-import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.client.Scan;
@@ -215,7 +214,7 @@ public final class CutPolicy {
               .orElse(conf.get(HConstants.HBASE_REGION_SPLIT_POLICY_KEY)),
             table.map(each -> each.getValue(RegionSplitRestriction.RESTRICTION_TYPE_KEY))
               .orElse(conf.get(RegionSplitRestriction.RESTRICTION_TYPE_KEY)))
-          .filter(rule -> StringUtils.containsIgnoreCase(rule, "KeyPrefix")).findFirst());
+          .filter(rule -> rule != null && rule.matches("(?i).*KeyPrefix.*")).findFirst());
     }
     return prefixRules.get(data);
   }
