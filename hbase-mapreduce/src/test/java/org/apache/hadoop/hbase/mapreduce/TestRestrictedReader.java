@@ -106,10 +106,10 @@ public class TestRestrictedReader {
   @Test
   public void testProbingGivesWayToAQuota() throws Exception {
     TableName table = CLUSTER.create(CLUSTER.newTable(), Keys.of());
-    CLUSTER.put(table, SharedCluster.FAMILY, KeyDesign.ZIPF_TENANT.keys(6000), 1, 1000);
     CLUSTER.util().waitTableAvailable(QuotaUtil.QUOTA_TABLE_NAME);
     CLUSTER.admin().setQuota(
       QuotaSettingsFactory.throttleTable(table, ThrottleType.READ_NUMBER, 20, TimeUnit.SECONDS));
+    CLUSTER.put(table, SharedCluster.FAMILY, KeyDesign.ZIPF_TENANT.keys(6000), 1, 1000);
     // The server has no public way to read its quotas at once.
     Object quotas =
       FieldUtils.readField(server().getRegionServerRpcQuotaManager(), "quotaCache", true);
