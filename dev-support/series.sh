@@ -12,19 +12,27 @@ Usage: dev-support/series.sh VERB
       If a patch fails, the tree is left as it was.
   jar --parts PARTS [--base VERSION]
       Builds a drop-in jar from those parts of patches/, and prints its path.
+  list --parts PARTS
+      Prints the patches of those parts, in their order.
   apply [--base VERSION]
       Makes .series/, a repository and Maven project of stock's sources with one commit for each
       patch. Change upstream's files and the messages there.
-  export [NUMBER]
+  export [PATCH]
       Squashes the fixup! commits of .series/, brings it in step with hbase-mapreduce/src, and
       rewrites patches/. A change in src joins the last patch that touches its file. New files, and
-      changes to files that patch NUMBER touches, join that patch. NUMBER is the start of a patch's
-      name, such as 0203, or its position in the series, such as 10.
+      changes to files that PATCH touches, join that patch. PATCH is the start of a patch's name,
+      such as 1-progress-03, or its position in the series, such as 10.
   check [--base VERSION]
-      Fails unless patches/ is current, and both the series and parts 01,03 apply to every supported
-      base and compile after each patch, on the default base or on VERSION.
+      Fails unless patches/ is current, keeps to its budgets, applies whole and in parts to every
+      supported base, and compiles after each patch, on the default base or on VERSION.
 
-PARTS is a list such as 01,03 or 01-04. Parts 02 and 03 need 01. A later part needs all before it.
+PARTS is a list such as progress,skew. A part brings those that it needs:
+  progress, caching, skew   need only base
+  status                    needs progress
+  core                      is those four
+  fixes                     needs the core
+  tools                     needs only base, and no part needs it
+  planning, probes, sharing each need the one before, and planning the fixes
 EOF
 }
 
@@ -34,6 +42,7 @@ readonly work=$root/.series
 readonly output=$root/target/series
 readonly src=hbase-mapreduce/src
 readonly supported_bases=(2.6.4 2.6.3 2.6.1-hadoop3 2.5.13-hadoop3 2.5.6-hadoop3)
+readonly all_parts=(base progress status caching skew fixes tools planning probes sharing)
 readonly default_base=${supported_bases[0]}
 unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE
 scratch=$(mktemp -d)
@@ -59,23 +68,41 @@ maven() {
     die "Maven failed: $(cat "$scratch/maven.log")"
 }
 
-# select_parts PARTS: narrows $patches to those parts, and lists them in $parts, as in 01,02,03.
+# with_needs PART: prints the part, and all that it needs.
+with_needs() {
+  local needs need
+  case $1 in
+    base) needs='' ;;
+    progress | caching | skew | tools) needs=base ;;
+    status) needs=progress ;;
+    core) needs='status caching skew' ;;
+    fixes) needs=core ;;
+    planning) needs=fixes ;;
+    probes) needs=planning ;;
+    sharing) needs=probes ;;
+    *) die "there is no part '$1': choose among core ${all_parts[*]:1}" ;;
+  esac
+  for need in $needs; do
+    with_needs "$need"
+  done
+  echo "$1"
+}
+
+# select_parts PARTS: narrows $patches to those parts and their needs, and lists them in $parts.
 select_parts() {
-  local item='0?[1-9](-0?[1-9])?' range wanted='' part needed
-  [[ $1 =~ ^$item(,$item)*$ ]] || die "'$1' is not a list of parts, such as 01,03 or 01-04"
-  for range in ${1//,/ }; do
-    ((10#${range%-*} <= 10#${range#*-})) || die "the range $range runs backwards"
-    wanted+=$(seq -s '' "${range%-*}" "${range#*-}")
+  local list item wanted='' part
+  list=$(tr 'A-Z,' 'a-z ' <<<"$1")
+  [[ $list == *[a-z]* ]] || die "'$1' names no part. The numbers of version 0.1.0 are now names:" \
+    "01 is fixes,tools; 02 progress; 03 skew; 04 caching,status; 05 planning; 06 probes; 07 sharing"
+  for item in $list; do
+    wanted+=" $(with_needs "${item#[0-9]-}" | xargs) " || exit
   done
   parts='' patches=()
-  for part in {1..9}; do
-    [[ $wanted == *$part* ]] || continue
-    compgen -G "$root/patches/0$part*.patch" >/dev/null || die "the series has no part 0$part"
-    for ((needed = 1; needed < (part == 3 ? 2 : part); needed++)); do
-      [[ $wanted == *$needed* ]] || die "part 0$part needs part 0$needed"
-    done
-    parts+=${parts:+,}0$part
-    patches+=("$root/patches/0$part"*.patch)
+  for part in "${all_parts[@]}"; do
+    [[ $wanted == *" $part "* ]] || continue
+    compgen -G "$root/patches/?-$part-*.patch" >/dev/null || die "the series has no part $part"
+    parts+=${parts:+,}$part
+    patches+=("$root/patches/"?-"$part"-*.patch)
   done
 }
 
@@ -119,27 +146,30 @@ add_poms() {
 }
 
 # number_commits DIR: prints "NUMBER COMMIT" for each commit of the series, from its Part trailer.
+# A number, such as 1-progress-03, sorts as text in the order of the series.
 number_commits() {
-  local commit part subject last=00 position
+  local commit part subject index last='' position
   plain_git "$1" log --reverse stock.. \
     --format='%H|%(trailers:key=Part,valueonly,separator=%x2C)|%s' |
     while IFS='|' read -r commit part subject; do
-      [[ $part == 0[1-9] ]] || die "'$subject' needs one trailer such as 'Part: 01'"
-      ((10#$part >= 10#$last)) || die "parts are out of order: '$subject' follows part $last"
+      index=$(printf '%s\n' "${all_parts[@]}" | grep -nxF -- "$part" | cut -d : -f 1) ||
+        die "'$subject' needs one trailer such as 'Part: progress'"
+      part=$((index - 1))-$part
+      [[ ! $part < $last ]] || die "parts are out of order: '$subject' follows part $last"
       [[ $part == "$last" ]] || position=0
       last=$part position=$((position + 1))
-      printf '%s%02d %s\n' "$part" "$position" "$commit"
+      printf '%s-%02d %s\n' "$part" "$position" "$commit"
     done
 }
 
 # write_patches DIR: writes the series to $scratch/patches.
 write_patches() {
-  local number commit
+  local number commit file
   number_commits "$1" >"$scratch/numbers"
   while read -r number commit; do
-    plain_git "$1" format-patch --quiet --zero-commit --full-index --no-signature --no-stat \
-      --no-numbered --no-renames --start-number="${number#0}" \
-      --output-directory="$scratch/patches" -1 "$commit"
+    file=$(plain_git "$1" format-patch --zero-commit --full-index --no-signature --no-stat \
+      --no-numbered --no-renames --output-directory="$scratch/patches" -1 "$commit")
+    mv "$file" "$scratch/patches/$number-${file##*/0001-}"
   done <"$scratch/numbers"
 }
 
@@ -167,13 +197,13 @@ plan_edits() {
     awk 'FILENAME == "-" { touches[$1]; next } $2 in touches' - "$scratch/numbers")
   if [[ -z $versions ]]; then
     [[ -n $target ]] ||
-      die "$path is in no patch: run 'series.sh export NUMBER' with the number of its patch"
+      die "$path is in no patch: run 'series.sh export PATCH' with the name of its patch"
     versions=$target
   elif ! grep -q "^$target " <<<"$versions"; then
     target=$(tail -n 1 <<<"$versions" | cut -d ' ' -f 1)
   fi
   while read -r number commit; do
-    ((10#$number >= 10#$target)) || continue
+    [[ ! $number < $target ]] || continue
     merged=$blob
     if [[ -n $commit && $mode != 000000 && $versions != *"$commit" ]]; then
       {
@@ -197,7 +227,7 @@ rewrite_commits() {
   last_tree=$(plain_git "$work" rev-parse 'stock^{tree}')
   while read -r number commit; do
     plain_git "$work" read-tree "$commit"
-    awk -v number="$number" '$1 <= number { print substr($0, 6) }' "$scratch/edits" |
+    awk -v number="$number" '$1 <= number { print substr($0, length($1) + 2) }' "$scratch/edits" |
       plain_git "$work" update-index --index-info
     tree=$(plain_git "$work" write-tree)
     [[ $tree != "$last_tree" ]] || die "patch $number would be empty: drop it in a rebase of $work"
@@ -288,8 +318,8 @@ export_series() {
   squash_fixups
   number_commits "$work" >"$scratch/numbers"
   if (($#)); then
-    target=$(awk -v n="$1" '$1 "" == n || NR "" == n { print $1 }' "$scratch/numbers")
-    [[ -n $target ]] || die "'$1' is not the number of a patch"
+    target=$(awk -v n="$1" 'index(n "-", $1 "-") == 1 || NR "" == n { print $1 }' "$scratch/numbers")
+    [[ -n $target ]] || die "'$1' names no patch"
   fi
 
   # The last export tells which side changed a file.
@@ -325,24 +355,57 @@ export_series() {
   echo "Exported $(plain_git "$work" rev-list --count stock..) patches"
 }
 
-# apply_both_ways BASE: applies the series, and part 03 straight after part 01. Lists the commits of
-# both in $scratch/steps.
-apply_both_ways() {
-  local tree=$scratch/$1 fork
+# apply_in_parts BASE: applies the series, and then each list of parts that is no prefix of it.
+# Lists the commits to compile in $scratch/steps.
+apply_in_parts() {
+  local tree=$scratch/$1 list
   make_tree "$tree" "$1" "${patches[@]}"
-  fork=series~$(grep -vc ^01 "$scratch/numbers")
-  plain_git "$tree" checkout --quiet --detach "$fork"
-  plain_git "$tree" am --quiet "$root"/patches/03*.patch ||
-    die "part 03 does not fit HBase $1 without part 02"
-  {
-    plain_git "$tree" log --reverse --format='%H %s' stock..series
-    plain_git "$tree" log --reverse --format='%H %s (without part 02)' "$fork.."
-  } >"$scratch/steps"
-  echo "applies to $1"
+  plain_git "$tree" log --reverse --format='%H %s' stock..series >"$scratch/steps"
+  for list in sharing core,tools caching skew tools caching,skew progress,caching progress,skew \
+    status,skew progress,caching,skew; do
+    plain_git "$tree" checkout --quiet --detach stock
+    (select_parts "$list" && plain_git "$tree" am --quiet "${patches[@]}") ||
+      die "--parts $list does not fit HBase $1"
+    plain_git "$tree" log -1 --format="%H --parts $list" >>"$scratch/steps"
+  done
+  echo "applies to $1, whole and in parts"
 }
 
+# within LIMIT WHAT VALUE
+within() {
+  (($3 <= $1)) || die "over budget: $2 is $3, and may be $1"
+  echo "$2: $3 of $1"
+}
+
+# lines_added DIR PATCH...: prints "LINES own|upstream" for each file of src/main in each patch.
+lines_added() {
+  plain_git "$1" apply --numstat "${@:2}" |
+    awk 'FILENAME != "-" { stock[$0]; next }
+      $3 ~ "/src/main/" { print $1, ($3 in stock ? "upstream" : "own") }' \
+      <(plain_git "$1" ls-tree -r --name-only stock) -
+}
+
+sum() {
+  awk '{ sum += $1 } END { print sum + 0 }'
+}
+
+# check_budgets DIR: a committer has to read the core, and each hunk can refuse a tree.
+check_budgets() (
+  local budget
+  plain_git "$1" diff --numstat --diff-filter=M stock series -- "$src/main" | sort -n >"$scratch/hunks"
+  within 500 "lines added to upstream's files" "$(sum <"$scratch/hunks")"
+  within 50 'lines added to one of them' "$(tail -n 1 "$scratch/hunks" | sum)"
+  for budget in progress:1200 status:1700 caching:1100 skew:1600 core:3300; do
+    select_parts "${budget%:*}"
+    within "${budget#*:}" "lines of source in ${budget%:*}" "$(lines_added "$1" "${patches[@]}" | sum)"
+  done
+  within 14 'patches in the core' "${#patches[@]}"
+  within 150 "lines that the core adds to upstream's files" \
+    "$(lines_added "$1" "${patches[@]}" | sed -n /upstream/p | sum)"
+)
+
 check_series() {
-  local base=$1 tree=$scratch/default other problems part
+  local base=$1 tree=$scratch/default other problems
   make_tree "$tree" "$default_base" "${patches[@]}"
   problems=$(plain_git "$tree" log --format= --name-only stock.. -- . ":!$src")
   [[ -z $problems ]] || die "the series changes files outside $src: $problems"
@@ -351,11 +414,12 @@ check_series() {
   problems+=$(diff --recursive --brief --exclude=README.md "$root/patches" "$scratch/patches" || :)
   [[ -z $problems ]] || die "patches/ is stale: run 'series.sh export'"$'\n'"$problems"
   echo "patches/ is current"
+  check_budgets "$tree"
 
   for other in "${supported_bases[@]}"; do
-    [[ $other == "$base" ]] || apply_both_ways "$other"
+    [[ $other == "$base" ]] || apply_in_parts "$other"
   done
-  apply_both_ways "$base"
+  apply_in_parts "$base"
   maven "$root" dependency:build-classpath -Dhbase.version="$base" \
     -Dmdep.outputFile="$scratch/classpath"
   mkdir "$scratch/classes"
@@ -363,13 +427,7 @@ check_series() {
   "${JAVA_HOME:+$JAVA_HOME/bin/}java" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC \
     "$root/dev-support/prefixes/src/dev/scanseries/CompilePrefixes.java" \
     "$scratch"/{classpath,steps,classes} || die "the series does not compile on HBase $base"
-  for part in $(cut -c 1-2 "$scratch/numbers" | uniq); do
-    case $part in
-      01) echo 'part 01 applies and compiles' ;;
-      02) printf 'parts 01 and %s apply and compile\n' 02 03 ;;
-      *) echo "parts 01 to $part apply and compile" ;;
-    esac
-  done
+  echo "compiles on $base after each patch, and in parts"
 }
 
 # A function that fails inside $(...) must stop the script as well.
@@ -395,6 +453,7 @@ case $verb${base:+ base}${parts:+ parts}${no_tests:+ no-tests}${operand:+ operan
   'apply no-tests operand' | 'apply parts no-tests operand')
     apply_to_users_tree "$operand" "$no_tests"
     ;;
+  'list parts') printf '%s\n' "${patches[@]}" ;;
   'jar parts' | 'jar base parts') build_jar "${base:-$default_base}" ;;
   export | 'export operand') export_series ${operand:+"$operand"} ;;
   check | 'check base') check_series "${base:-$default_base}" ;;

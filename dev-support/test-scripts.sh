@@ -56,15 +56,17 @@ git -C "$tree" reset --quiet --hard stock
 expect 0 'Applied' "$series" apply "$tree"
 expect 0 RowKeyProgress.java ls "$tree/$java"
 git -C "$tree" reset --quiet --hard stock
-expect 0 'Applied parts 01,02 ' "$series" apply --parts 1-2 --no-tests "$tree"
-expect 0 RowKeyProgress.java ls "$tree/$java"
+expect 0 'Applied parts base,progress,status ' "$series" apply --parts ' Status' --no-tests "$tree"
+expect 0 ScanStatus.java ls "$tree/$java/scan"
 expect 0 '^$' echo "$(git -C "$tree" diff --shortstat stock -- '*/src/test/*')"
-expect 1 'part 03 needs part 01' "$series" apply --parts 03 "$tree"
-expect 1 'part 04 needs part 02' "$series" jar --parts 01,03-04
-expect 1 'no part 09' "$series" jar --parts 01,09
-expect 1 'runs backwards' "$series" jar --parts 3-1
-expect 1 'not a list of parts' "$series" jar --parts fixes
-expect 2 Usage "$series" apply --parts 01
+expect 0 '^0-base 3-caching 6-tools$' \
+  echo "$("$series" list --parts 'tools, 3-caching' | sed -E 's|.*/(.-[a-z]+)-.*|\1|' | uniq | xargs)"
+expect 1 '^0$' grep -c 6-tools <("$series" list --parts sharing)
+for numbers in 01,03 01-04 2; do
+  expect 1 '02 progress; 03 skew' "$series" jar --parts "$numbers"
+done
+expect 1 "no part 'progres'" "$series" jar --parts skew,progres
+expect 2 Usage "$series" apply --parts core
 
 printf 'b\r\n\r\na\r\nb\r\n\033[2J\r\n' >"$scratch/keys"
 expect 0 'counted 3 rows of 3' "$demo" --keys "$scratch/keys"
@@ -73,7 +75,7 @@ expect 0 'ours: RowCounter counted 4,000 rows of 4,000' "$demo" --stragglers --r
 expect 2 'no design .nope' "$demo" --design nope
 expect 2 'progress.class=no.Such' "$demo" -D hbase.mapreduce.rowkey.progress.class=no.Such
 
-hook=$(grep -l '^-    Scan scan = null;' "$copy"/patches/01*.patch | head -n 1)
+hook=$(grep -l '^-    Scan scan = null;' "$copy"/patches/5-fixes-*.patch | head -n 1)
 cp "$hook" "$scratch/hook"
 sed 's/^-    Scan scan = null;/-    Scan other = null;/' "$scratch/hook" >"$hook"
 expect 1 'patch failed: .*/TableInputFormat.java:[0-9]+' \
@@ -103,42 +105,50 @@ edit() {
   cp "$scratch/edited" "$1"
 }
 
-# in_patch NUMBER PATTERN: that patch, and no other, has such a line.
+# in_patch PATCH PATTERN: that patch, and no other, has such a line.
 in_patch() {
-  expect 0 "^$1\$" echo "$(cd "$copy/patches" && grep -lE -- "$2" ./*.patch | cut -c 3-6 | xargs)"
+  expect 0 "^$1\$" echo "$(cd "$copy/patches" && grep -lE -- "$2" ./*.patch | cut -d - -f 2,3 | xargs)"
 }
 
 git -C "$work" reset --quiet --hard stock
 class "$theirs" Grows 'int first;' '' '' '' 'int last;'
-commit one 01
+commit one base
 class "$theirs" Base 'int inherited;'
 class "$theirs" Middle 'static Base base;'
 class "$theirs" User 'int get() { return Middle.base.inherited; }'
-commit two 01
+commit two base
 class "$theirs" Progress
-commit three 02
+commit three progress
+class "$theirs" Status
+commit status status
+class "$theirs" Caching
+commit caching caching
 class "$theirs" Skew
-commit four 03
+commit four skew
 class "$theirs" Grows 'int first;' '' '' '' 'int last;' 'int later;'
 class "$theirs" Scanning
 commit five
 expect 1 "'five' needs one trailer" "$series" export
 git -C "$work" reset --quiet --soft HEAD^
-commit five 02
+commit five progress
 expect 1 'out of order' "$series" export
 git -C "$work" reset --quiet --soft HEAD^
-commit five 04
-expect 0 'Exported 5 patches' "$series" export
-expect 0 '^0101-one.patch 0102-two.patch 0201-three.patch 0301-four.patch 0401-five.patch' \
+commit five fixes
+for part in tools planning probes sharing; do
+  class "$theirs" "Of_$part"
+  commit "$part" "$part"
+done
+expect 0 'Exported 11 patches' "$series" export
+expect 0 '^0-base-01-one.patch 0-base-02-two.patch 1-progress-01-three.patch .* 9-sharing-01' \
   echo "$(cd "$copy/patches" && echo *.patch)"
-expect 0 '^Base.java Grows.java Middle.java Progress.java Scanning.java Skew.java User.java$' \
+expect 0 '^Base.java Caching.java Grows.java Middle.java .* Skew.java Status.java User.java$' \
   echo "$(cd "$ours" && echo *.java)"
-expect 0 'parts 01 to 04 apply and compile' "$series" check
+expect 0 'after each patch, and in parts' "$series" check
 
 git -C "$tree" reset --quiet --hard stock
-expect 0 'Applied' "$series" apply --parts 01,03 "$tree"
+expect 0 'Applied' "$series" apply --parts skew "$tree"
 expect 0 '^four two one$' echo "$(git -C "$tree" log --format=%s stock.. | xargs)"
-expect 0 'parts-01_03.jar$' "$series" jar --parts 01,03
+expect 0 'parts-base_skew.jar$' "$series" jar --parts skew
 jar tf "$(tail -n 1 "$scratch/output")" >"$scratch/entries"
 for entry in Skew.class Driver.class RowCounter_Counters.properties NOTICE; do
   expect 0 "/$entry" cat "$scratch/entries"
@@ -148,29 +158,29 @@ expect 1 '^0$' grep -c /Progress.class "$scratch/entries"
 # A growing file.
 edit "$ours/Grows.java" 's/int last;/int last, folded;/'
 expect 1 'patches/ is stale' "$series" check
-expect 1 'Grows.java conflicts with its version in patch 0101' "$series" export 0101
+expect 1 'Grows.java conflicts with its version in patch 0-base-01' "$series" export 0-base-01
 expect 0 'Exported' "$series" export
-in_patch 0401 folded
+in_patch fixes-01 folded
 edit "$ours/Grows.java" 's/int first;/int first, carried;/'
-expect 0 'Exported' "$series" export 0101
-in_patch 0101 '^\+.*carried'
+expect 0 'Exported' "$series" export 0-base-01-one.patch
+in_patch base-01 '^\+.*carried'
 expect 0 carried cat "$theirs/Grows.java"
 
 # New and deleted files.
 class "$ours" New
 expect 1 'New.java is in no patch' "$series" export
-expect 1 'not the number of a patch' "$series" export 0103
+expect 1 'names no patch' "$series" export 0-base-03
 expect 0 'Exported' "$series" export 3
-in_patch 0201 'class New'
+in_patch progress-01 'class New'
 rm "$ours/New.java" "$ours/Skew.java"
-expect 1 'patch 0301 would be empty' "$series" export
+expect 1 'patch 4-skew-01 would be empty' "$series" export
 cp "$theirs/Skew.java" "$ours"
 expect 0 'Exported' "$series" export
 in_patch '' 'class New'
 rm "$ours/Grows.java"
 class "$ours" Stays
-expect 0 'Exported' "$series" export 0401
-in_patch 0401 '^deleted file'
+expect 0 'Exported' "$series" export 5-fixes-01
+in_patch fixes-01 '^deleted file'
 touch "$ours/Import.java"
 expect 1 "upstream's file" "$series" export 1
 rm "$ours/Import.java"
@@ -187,8 +197,8 @@ class "$ours" Skew 'int fromSrc;'
 expect 1 'Skew.java was changed differently' "$series" export
 expect 0 '^2$' grep -c from <(cat "$ours/Skew.java" "$theirs/Skew.java")
 class "$ours" Skew
-expect 0 'Exported 5 patches' "$series" export
-in_patch 0301 'hook = 7'
+expect 0 'Exported 11 patches' "$series" export
+in_patch skew-01 'hook = 7'
 expect 0 fromSeries cat "$ours/Skew.java"
 class "$theirs" Skew 'int tooEarly;'
 commit 'fixup! one'
@@ -196,12 +206,17 @@ expect 1 'fixup! commit does not fit' "$series" export
 expect 0 '^fixup! one$' git -C "$work" log -1 --format=%s
 git -C "$work" reset --quiet --hard HEAD^
 
-# What check must find: part 03 uses part 02, and a patch breaks a file that never names its class.
+# What check must find: skew uses progress, a part is too long, and a patch breaks a file that never names its class.
 class "$ours" Skew 'Progress progress;'
 expect 0 'Exported' "$series" export
-expect 1 'does not compile: four .without part 02' "$series" check
+expect 1 'does not compile: --parts skew' "$series" check
+class "$ours" Caching "$(seq -f 'int field%g;' 1100)"
+expect 0 'Exported' "$series" export
+expect 1 'over budget: lines of source in caching' "$series" check
+class "$ours" Caching
+expect 0 'Exported' "$series" export
 class "$theirs" Base
-commit six 04
+commit six sharing
 expect 0 'Exported' "$series" export
 expect 1 'does not compile: six' "$series" check
 class "$ours" Progress 'int added;'
@@ -209,6 +224,6 @@ expect 0 'Exported' "$series" export
 class "$theirs" Progress
 commit 'fixup! four'
 expect 0 'Exported' "$series" export
-expect 1 'part 03 does not fit .* without part 02' "$series" check
+expect 1 '--parts skew does not fit' "$series" check
 
 echo "scripts: $passed passed, 0 failed"

@@ -13,7 +13,7 @@
     <disallow class="org\.apache\.hadoop\.hbase\.client\.(Admin|Connection|RegionLocator|ResultScanner|Table)" regex="true"/>
   </subpackage>
   <subpackage name="settings">
-    <allow class="org\.apache\.hadoop\.hbase\.mapreduce\.(keyspace|RowKeyProgress|TableInputFormat(Base)?|TableMapReduceUtil|TableSnapshotInputFormatImpl)(\..*)?" regex="true"/>
+    <allow class="org\.apache\.hadoop\.hbase\.mapreduce\.(keyspace|GroupingTableMapper|RowKeyProgress|TableInputFormat(Base)?|TableMapReduceUtil|TableSnapshotInputFormatImpl)(\..*)?" regex="true"/>
     <disallow pkg="org.apache.hadoop.hbase.mapreduce"/>
   </subpackage>
   <subpackage name="estimate">
@@ -33,7 +33,7 @@
     <disallow pkg="org.apache.hadoop.hbase.mapreduce"/>
   </subpackage>
   <subpackage name="sharing">
-    <allow class="org\.apache\.hadoop\.hbase\.mapreduce\.(keyspace|settings|estimate\.[A-Z]\w*|split\.CutPolicy|scan)(\..*)?" regex="true"/>
+    <allow class="org\.apache\.hadoop\.hbase\.mapreduce\.(keyspace|settings|estimate\.[A-Z]\w*|split\.(CutPolicy|Layout)|scan)(\..*)?" regex="true"/>
     <disallow pkg="org.apache.hadoop.hbase.mapreduce"/>
   </subpackage>
 </import-control>

@@ -27,11 +27,16 @@ public enum Jar {
   STOCK,
   OURS;
 
-  private static final ClassLoader STOCK_LOADER = new StockFirst();
+  private static final ClassLoader STOCK_LOADER = loaderOf(stockFile());
 
   /** Returns the loader that finds this jar's classes. Everything else is shared. */
   public ClassLoader loader() {
     return this == STOCK ? STOCK_LOADER : Jar.class.getClassLoader();
+  }
+
+  /** Returns such a loader for any hbase-mapreduce jar. */
+  public static ClassLoader loaderOf(File jar) {
+    return new JarFirst(jar);
   }
 
   /** Makes the job use this jar's input formats. */
@@ -53,11 +58,11 @@ public enum Jar {
     return name().toLowerCase(Locale.ROOT);
   }
 
-  private static final class StockFirst extends URLClassLoader {
-    StockFirst() {
+  private static final class JarFirst extends URLClassLoader {
+    JarFirst(File jar) {
       super(new URL[0], Jar.class.getClassLoader());
       try {
-        addURL(stockFile().toURI().toURL());
+        addURL(jar.toURI().toURL());
       } catch (MalformedURLException e) {
         throw new UncheckedIOException(e);
       }

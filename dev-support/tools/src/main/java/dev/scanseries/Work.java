@@ -15,7 +15,7 @@ package dev.scanseries;
 
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
 import org.apache.hadoop.hbase.util.Bytes;
 
 /** Stands for a mapper's work, by sleeping. */
@@ -32,25 +32,25 @@ public final class Work {
 
   private final double millisPerRow;
   /** Null if all rows cost the same. */
-  private final RowRange hot;
+  private final KeyRange hot;
   private double owed;
 
   public Work(Configuration conf, double millisPerRow) {
     this.millisPerRow = millisPerRow;
     String[] keys = conf.getStrings(HOT_KEY);
-    hot = keys == null ? null : RowRange.of(Bytes.fromHex(keys[0]), Bytes.fromHex(keys[1]));
+    hot = keys == null ? null : KeyRange.of(Bytes.fromHex(keys[0]), Bytes.fromHex(keys[1]));
   }
 
   /** Returns a run of 5% of the rows, which lies inside one of 8 or 16 equal splits. */
-  public static RowRange hotRange(List<byte[]> rows) {
+  public static KeyRange hotRange(List<byte[]> rows) {
     int first = (int) (0.505 * rows.size());
-    return RowRange.closed(rows.get(first),
+    return KeyRange.closed(rows.get(first),
       rows.get(first + Math.max(0, rows.size() / HOT_ONE_IN - 1)));
   }
 
   /** Makes the rows of that range cost 50 times the rest. */
   public static void setHotRange(Configuration conf, List<byte[]> rows) {
-    RowRange range = hotRange(rows);
+    KeyRange range = hotRange(rows);
     conf.setStrings(HOT_KEY, Bytes.toHex(range.start()), Bytes.toHex(range.stop()));
   }
 

@@ -24,7 +24,7 @@ import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 import java.util.stream.Collectors;
 import org.apache.hadoop.hbase.mapreduce.RowKeyProgress;
-import org.apache.hadoop.hbase.mapreduce.split.Planner;
+import org.apache.hadoop.hbase.mapreduce.split.Pipeline;
 import org.apache.hadoop.hbase.util.VersionInfo;
 import org.junit.Test;
 
@@ -65,7 +65,7 @@ public class TestJar {
       Attributes manifest = ours.getManifest().getMainAttributes();
       assertEquals("org.apache.hadoop.hbase.mapreduce.Driver", manifest.getValue("Main-Class"));
       assertEquals(VersionInfo.getVersion(), manifest.getValue("HBase-Base-Version"));
-      assertEquals(Planner.SERIES_VERSION, manifest.getValue("Series-Version"));
+      assertEquals(Pipeline.SERIES_VERSION, manifest.getValue("Series-Version"));
       assertTrue(
         ours.getName().endsWith("hbase-mapreduce-" + manifest.getValue("Series-Version") + ".jar"));
     }

@@ -42,12 +42,11 @@ import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.mapreduce.HexPrefixRowKeyProgress;
 import org.apache.hadoop.hbase.mapreduce.RowKeyProgress;
-import org.apache.hadoop.hbase.mapreduce.scan.SplitScanner;
 import org.apache.hadoop.hbase.mapreduce.scan.TaskHandle;
+import org.apache.hadoop.hbase.mapreduce.scan.TaskReader;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.ProbeSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
-import org.apache.hadoop.hbase.mapreduce.settings.SharingSettings;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.mapred.Reporter;
 import org.apache.hadoop.mapreduce.TaskAttemptID;
@@ -70,7 +69,7 @@ public class TestSettingsTable {
 
   private static final Map<String, Effect> EFFECTS = ImmutableMap.<String, Effect>builder()
     .put(RowKeyProgress.PROGRESS_CLASS_KEY,
-      conf -> new ReadSettings(conf).newEstimator().getClass())
+      conf -> new ReadSettings(conf).newRowKeyProgress().getClass())
     .put(HexPrefixRowKeyProgress.PREFIX_LENGTH_KEY,
       conf -> field(ReflectionUtils.newInstance(HexPrefixRowKeyProgress.class, conf),
         "prefixLength"))
@@ -85,8 +84,8 @@ public class TestSettingsTable {
     .put(ProbeSettings.PROBES_KEY, conf -> new ProbeSettings(conf).probes)
     .put(ReadSettings.STATUS_KEY, conf -> field(reader(conf), "monitor", "status") != null)
     .put(ReadSettings.INTERVAL_KEY, conf -> new ReadSettings(conf).interval)
-    .put(SharingSettings.SHARING_KEY, SharingSettings::isOn)
-    .put(SharingSettings.DIRECTORY_KEY, SharingSettings::directory)
+    .put(PlanSettings.SHARING_KEY, conf -> new PlanSettings(conf).shares())
+    .put(PlanSettings.LEDGER_DIRECTORY_KEY, conf -> new PlanSettings(conf).ledgerDirectory())
     .put(ReadSettings.READ_AHEAD_KEY, conf -> new ReadSettings(conf).readAhead).build();
 
   /** The documented default of each key. */
@@ -114,17 +113,16 @@ public class TestSettingsTable {
     return value;
   }
 
-  private static SplitScanner reader(Configuration conf) throws IOException {
+  private static TaskReader reader(Configuration conf) throws IOException {
     return reader(conf, TaskHandle.of(new TaskAttemptContextImpl(conf, new TaskAttemptID())));
   }
 
-  private static SplitScanner reader(Configuration conf, TaskHandle task) throws IOException {
+  private static TaskReader reader(Configuration conf, TaskHandle task) throws IOException {
     Table table = mock(Table.class);
     when(table.getScanner(any(Scan.class))).thenReturn(mock(ResultScanner.class));
-    SplitScanner reader = new SplitScanner();
+    TaskReader reader = new TaskReader();
     reader.setTask(conf, task);
-    reader.openTable(table,
-      new Scan().withStartRow(Bytes.toBytes("a")).withStopRow(Bytes.toBytes("b")));
+    reader.open(table, new Scan().withStartRow(Bytes.toBytes("a")).withStopRow(Bytes.toBytes("b")));
     return reader;
   }
 

@@ -15,7 +15,6 @@ package dev.scanseries;
 
 import static org.apache.hadoop.hbase.util.Bytes.toBytes;
 import static org.junit.Assert.assertEquals;
-import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertTrue;
 
 import java.io.IOException;
@@ -23,6 +22,7 @@ import java.net.InetAddress;
 import java.security.PrivilegedExceptionAction;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -37,8 +37,10 @@ import org.apache.hadoop.hbase.filter.SubstringComparator;
 import org.apache.hadoop.hbase.ipc.HBaseRpcController;
 import org.apache.hadoop.hbase.ipc.RpcControllerFactory;
 import org.apache.hadoop.hbase.mapreduce.Format;
+import org.apache.hadoop.hbase.mapreduce.ReaderThreads;
 import org.apache.hadoop.hbase.mapreduce.ScanJob;
 import org.apache.hadoop.hbase.mapreduce.SharedCluster;
+import org.apache.hadoop.hbase.mapreduce.estimate.BackgroundThreads;
 import org.apache.hadoop.hdfs.server.namenode.AuditLogger;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.junit.BeforeClass;
@@ -147,8 +149,8 @@ public class TestStockCost {
     // How many threads the client's pools start depends on timing, so only their kinds compare.
     ours.threadMakers.removeAll(stock.threadMakers);
     assertTrue(job + ours.threadMakers, ours.threadMakers.size() <= 2 * openEnds);
-    assertFalse(job + "a thread is left", Thread.getAllStackTraces().keySet().stream()
-      .anyMatch(thread -> thread.getName().startsWith("scan-")));
+    assertEquals(job + "threads left", Collections.emptyList(),
+      ReaderThreads.runningBeside(BackgroundThreads.class));
   }
 
   private static Scan filtered() {

@@ -50,7 +50,6 @@ import org.apache.hadoop.hbase.mapreduce.replication.VerifyReplication;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.ProbeSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
-import org.apache.hadoop.hbase.mapreduce.settings.SharingSettings;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.hbase.zookeeper.ZKConfig;
 import org.apache.hadoop.mapred.JobConf;
@@ -88,7 +87,7 @@ public class TestHBaseTools {
   public static List<String> planners() {
     String equalWork = PlanSettings.EQUAL_WORK_KEY + "=true " + PlanSettings.COUNT_KEY + "=5 ";
     return Arrays.asList(PlanSettings.SKEW_RULE_KEY + "=true", PlanSettings.AUTOTUNE_KEY + "=true",
-      equalWork + SharingSettings.SHARING_KEY + "=true",
+      equalWork + PlanSettings.SHARING_KEY + "=true",
       equalWork + ProbeSettings.SOURCE_KEY + "=probe " + ReadSettings.READ_AHEAD_KEY + "=true "
         + TableInputFormat.SCAN_BATCHSIZE + "=2");
   }

@@ -28,15 +28,14 @@ import org.apache.hadoop.hbase.io.ImmutableBytesWritable;
 import org.apache.hadoop.hbase.mapreduce.FaultyConnection;
 import org.apache.hadoop.hbase.mapreduce.KeyDesign;
 import org.apache.hadoop.hbase.mapreduce.Keys;
+import org.apache.hadoop.hbase.mapreduce.ReaderThreads;
 import org.apache.hadoop.hbase.mapreduce.RowKeyProgress;
 import org.apache.hadoop.hbase.mapreduce.SharedCluster;
 import org.apache.hadoop.hbase.mapreduce.TableInputFormat;
 import org.apache.hadoop.hbase.mapreduce.TaskReporter;
-import org.apache.hadoop.hbase.mapreduce.TestReaderProgress;
 import org.apache.hadoop.hbase.mapreduce.Warnings;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
-import org.apache.hadoop.hbase.mapreduce.settings.SharingSettings;
 import org.apache.hadoop.hive.hbase.HiveHBaseTableInputFormat;
 import org.apache.hadoop.hive.hbase.ResultWritable;
 import org.apache.hadoop.io.WritableUtils;
@@ -85,7 +84,7 @@ public class TestOnHive {
         .getRecordReader(WritableUtils.clone(planned, conf), conf, reporter);
       ImmutableBytesWritable key = reader.createKey();
       ResultWritable value = reader.createValue();
-      TestReaderProgress.awaitProbes();
+      ReaderThreads.awaitLookUps(reader);
       List<Float> progress = new ArrayList<>();
       while (reader.next(key, value)) {
         assertEquals(2, value.getResult().size());
@@ -124,8 +123,8 @@ public class TestOnHive {
 
   @Test
   public void testSharingIsDeclined() throws IOException {
-    conf.setBoolean(SharingSettings.SHARING_KEY, true);
-    conf.set(SharingSettings.DIRECTORY_KEY, "/tmp/ledgers");
+    conf.setBoolean(PlanSettings.SHARING_KEY, true);
+    conf.set(PlanSettings.LEDGER_DIRECTORY_KEY, "/tmp/ledgers");
     try (Warnings warnings = new Warnings()) {
       readAllRows();
       warnings.assertOne("HiveHBaseTableInputFormat does not extend TableInputFormat");

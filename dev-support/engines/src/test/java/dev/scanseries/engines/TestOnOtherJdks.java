@@ -26,7 +26,6 @@ import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.mapreduce.KeyDesign;
 import org.apache.hadoop.hbase.mapreduce.SharedCluster;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
-import org.apache.hadoop.hbase.mapreduce.settings.SharingSettings;
 import org.apache.hadoop.mapred.JobConf;
 import org.junit.Assume;
 import org.junit.ClassRule;
@@ -57,7 +56,7 @@ public class TestOnOtherJdks {
       .forEach(classPath::add);
     JobConf conf = LocalJobs.conf(CLUSTER, Jar.OURS);
     conf.setBoolean(PlanSettings.AUTOTUNE_KEY, true);
-    conf.setBoolean(SharingSettings.SHARING_KEY, true);
+    conf.setBoolean(PlanSettings.SHARING_KEY, true);
     for (String jdk : JDKS) {
       String output = ChildJvm.run(jdk, classPath, conf, ChildJvm.loggingOption(),
         "org.apache.hadoop.hbase.mapreduce.Driver", "rowcounter", "-conf",

@@ -32,12 +32,12 @@ import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.io.ImmutableBytesWritable;
+import org.apache.hadoop.hbase.mapreduce.ReaderThreads;
 import org.apache.hadoop.hbase.mapreduce.RowKeyProgress;
 import org.apache.hadoop.hbase.mapreduce.TableInputFormat;
 import org.apache.hadoop.hbase.mapreduce.TableMapReduceUtil;
 import org.apache.hadoop.hbase.mapreduce.TableSnapshotInputFormat;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
-import org.apache.hadoop.hbase.mapreduce.settings.SharingSettings;
 import org.apache.hadoop.hbase.security.access.Permission;
 import org.apache.hadoop.hbase.security.access.SecureTestUtil;
 import org.apache.hadoop.hbase.util.Bytes;
@@ -83,11 +83,7 @@ public class TestOnSecureYarn {
     protected void map(ImmutableBytesWritable row, Result result, Context context)
       throws InterruptedException {
       if (!waited) {
-        for (Thread thread : Thread.getAllStackTraces().keySet()) {
-          if (thread.getName().equals("scan-progress")) {
-            thread.join();
-          }
-        }
+        ReaderThreads.awaitLookUps(context);
         waited = true;
       }
       super.map(row, result, context);
@@ -164,8 +160,8 @@ public class TestOnSecureYarn {
   public void testSharingWithATokenThatYarnRenews() throws Exception {
     Path ledgers = new Path(scratch, "ledgers");
     Job shared = run(job -> {
-      job.getConfiguration().setBoolean(SharingSettings.SHARING_KEY, true);
-      job.getConfiguration().set(SharingSettings.DIRECTORY_KEY, ledgers.toString());
+      job.getConfiguration().setBoolean(PlanSettings.SHARING_KEY, true);
+      job.getConfiguration().set(PlanSettings.LEDGER_DIRECTORY_KEY, ledgers.toString());
     });
     assertEquals(Collections.singletonList("hbase"), renewersOf(shared));
     FileStatus[] records =

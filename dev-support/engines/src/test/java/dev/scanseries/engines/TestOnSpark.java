@@ -31,7 +31,6 @@ import org.apache.hadoop.hbase.mapreduce.SharedCluster;
 import org.apache.hadoop.hbase.mapreduce.TableInputFormat;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
-import org.apache.hadoop.hbase.mapreduce.settings.SharingSettings;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.junit.BeforeClass;
 import org.junit.ClassRule;
@@ -83,7 +82,7 @@ public class TestOnSpark {
 
   @Test
   public void testSharingWithAFailedTaskAndTwoActions() throws Exception {
-    ScanJob job = job().set(SharingSettings.SHARING_KEY, true).set(SharingSettings.DIRECTORY_KEY,
+    ScanJob job = job().set(PlanSettings.SHARING_KEY, true).set(PlanSettings.LEDGER_DIRECTORY_KEY,
       "/tmp/ledgers");
     String output =
       ChildJvm.run(ChildJvm.sparkClassPath(), job.conf(), "dev.scanseries.spark.SparkSharing");
@@ -99,7 +98,7 @@ public class TestOnSpark {
 
   @Test
   public void testTaskThatSharesFailsAlthoughSparkIgnoresCorruptFiles() throws Exception {
-    ScanJob job = job().set(SharingSettings.SHARING_KEY, true).set(SharingSettings.DIRECTORY_KEY,
+    ScanJob job = job().set(PlanSettings.SHARING_KEY, true).set(PlanSettings.LEDGER_DIRECTORY_KEY,
       "/tmp/lost-ledgers");
     String output =
       ChildJvm.run(ChildJvm.sparkClassPath(), job.conf(), "dev.scanseries.spark.SparkLostLedger");

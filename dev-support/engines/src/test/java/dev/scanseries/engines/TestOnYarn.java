@@ -13,7 +13,7 @@
  */
 package dev.scanseries.engines;
 
-import static org.apache.hadoop.hbase.mapreduce.sharing.SharingScanner.ROWS_TAKEN;
+import static org.apache.hadoop.hbase.mapreduce.sharing.SharedRanges.ROWS_TAKEN;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
 
@@ -36,7 +36,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.Waiter;
 import org.apache.hadoop.hbase.io.ImmutableBytesWritable;
 import org.apache.hadoop.hbase.mapreduce.TableInputFormat;
-import org.apache.hadoop.hbase.mapreduce.settings.SharingSettings;
+import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.io.NullWritable;
 import org.apache.hadoop.mapreduce.InputSplit;
@@ -118,7 +118,7 @@ public class TestOnYarn {
   public void testSharingWithAReducerAKilledAttemptAndSpeculation() throws Exception {
     job = YARN.job(Jar.OURS, 3);
     Configuration conf = job.getConfiguration();
-    conf.setBoolean(SharingSettings.SHARING_KEY, true);
+    conf.setBoolean(PlanSettings.SHARING_KEY, true);
     conf.setInt(MRJobConfig.IO_SORT_MB, 8);
     conf.set(MRJobConfig.MR_AM_TASK_ESTIMATOR, FirstTaskIsLate.class.getName());
     conf.setBoolean(MRJobConfig.REDUCE_SPECULATIVE, false);
@@ -188,7 +188,7 @@ public class TestOnYarn {
   public void testCapOnRunningMapsHoldsWithSharing() throws Exception {
     job = YARN.job(Jar.OURS, 1);
     job.getConfiguration().setInt(MRJobConfig.JOB_RUNNING_MAP_LIMIT, 2);
-    job.getConfiguration().setBoolean(SharingSettings.SHARING_KEY, true);
+    job.getConfiguration().setBoolean(PlanSettings.SHARING_KEY, true);
     assertEveryRowOnce();
     TaskReport[] tasks = job.getTaskReports(TaskType.MAP);
     assertEquals(4, tasks.length);

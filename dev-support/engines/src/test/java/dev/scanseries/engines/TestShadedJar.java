@@ -29,7 +29,7 @@ import org.apache.hadoop.hbase.mapreduce.Keys;
 import org.apache.hadoop.hbase.mapreduce.RowKeyProgress;
 import org.apache.hadoop.hbase.mapreduce.SharedCluster;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
-import org.apache.hadoop.hbase.mapreduce.split.Planner;
+import org.apache.hadoop.hbase.mapreduce.split.Pipeline;
 import org.apache.hadoop.hbase.util.VersionInfo;
 import org.apache.hadoop.mapred.JobConf;
 import org.junit.Assume;
@@ -44,8 +44,8 @@ public class TestShadedJar {
   @ClassRule
   public static final SharedCluster CLUSTER = new SharedCluster();
 
-  private static final Path JAR = ChildJvm.ROOT
-    .resolve("dev-support/shaded/target/hbase-shaded-mapreduce-" + Planner.SERIES_VERSION + ".jar");
+  private static final Path JAR = ChildJvm.ROOT.resolve(
+    "dev-support/shaded/target/hbase-shaded-mapreduce-" + Pipeline.SERIES_VERSION + ".jar");
 
   @BeforeClass
   public static void needsTheDefaultBase() {
@@ -71,8 +71,9 @@ public class TestShadedJar {
       ChildJvm.write(conf).toString(), table.getNameAsString());
 
     assertTrue(output, output.contains("ROWS=5000") && output.contains("number of splits:4"));
-    assertEquals(output, 1, StringUtils.countMatches(output, "Scan series " + Planner.SERIES_VERSION
-      + " on HBase 2.6.4 plans splits by " + PlanSettings.EQUAL_WORK_KEY));
+    assertEquals(output, 1,
+      StringUtils.countMatches(output, "Scan series " + Pipeline.SERIES_VERSION
+        + " on HBase 2.6.4 plans splits by " + PlanSettings.EQUAL_WORK_KEY));
     assertFalse(output, output.contains("cannot be read") || output.contains("less exact"));
     // They cannot start in a class loader below Hadoop's, as with spark-submit --jars.
     assertFalse("HBase's metrics were started: " + output, output.contains("MetricRegistries"));

@@ -43,8 +43,7 @@ import org.apache.hadoop.hbase.mapreduce.TableMapReduceUtil;
 import org.apache.hadoop.hbase.mapreduce.TableSnapshotInputFormat;
 import org.apache.hadoop.hbase.mapreduce.Warnings;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
-import org.apache.hadoop.hbase.mapreduce.settings.SharingSettings;
-import org.apache.hadoop.hbase.mapreduce.sharing.SharingScanner;
+import org.apache.hadoop.hbase.mapreduce.sharing.SharedRanges;
 import org.apache.hadoop.hbase.security.access.Permission;
 import org.apache.hadoop.hbase.security.access.SecureTestUtil;
 import org.apache.hadoop.hbase.security.token.ClientTokenUtil;
@@ -149,9 +148,9 @@ public class TestWithKerberos {
     JobConf conf = LocalJobs.conf(CLUSTER, Jar.OURS);
     conf.set(TableInputFormat.INPUT_TABLE, table.getNameAsString());
     conf.setBoolean(PlanSettings.AUTOTUNE_KEY, true);
-    conf.setBoolean(SharingSettings.SHARING_KEY, true);
+    conf.setBoolean(PlanSettings.SHARING_KEY, true);
     Path ledgers = new Path(SCRATCH, name + login);
-    conf.set(SharingSettings.DIRECTORY_KEY, ledgers.toString());
+    conf.set(PlanSettings.LEDGER_DIRECTORY_KEY, ledgers.toString());
     conf.setDouble(Yarn.DELAY_KEY, 0.8);
     Work.setHotRange(conf, ROWS);
     try (Warnings log = Warnings.andInfo()) {
@@ -159,7 +158,7 @@ public class TestWithKerberos {
         (PrivilegedExceptionAction<Job>) () -> run(Job.getInstance(conf), TableInputFormat.class));
       assertEveryRowOnce(job);
       assertTrue(
-        job.getCounters().findCounter("HBaseCounters", SharingScanner.ROWS_TAKEN).getValue() > 0);
+        job.getCounters().findCounter("HBaseCounters", SharedRanges.ROWS_TAKEN).getValue() > 0);
       assertTrue("The tasks need a token for the ledger", job.getCredentials().getAllTokens()
         .stream().anyMatch(token -> token.getKind().toString().startsWith("HDFS")));
       String plan = log.text();

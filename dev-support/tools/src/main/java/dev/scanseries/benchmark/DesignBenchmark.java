@@ -38,13 +38,13 @@ import org.apache.hadoop.hbase.io.hfile.HFile;
 import org.apache.hadoop.hbase.mapreduce.Format;
 import org.apache.hadoop.hbase.mapreduce.KeyDesign;
 import org.apache.hadoop.hbase.mapreduce.Keys;
+import org.apache.hadoop.hbase.mapreduce.ReaderThreads;
 import org.apache.hadoop.hbase.mapreduce.RowKeyProgress;
 import org.apache.hadoop.hbase.mapreduce.SampledRowKeyProgress;
 import org.apache.hadoop.hbase.mapreduce.ScanJob;
 import org.apache.hadoop.hbase.mapreduce.SharedCluster;
 import org.apache.hadoop.hbase.mapreduce.SplitReader;
 import org.apache.hadoop.hbase.mapreduce.TableSplit;
-import org.apache.hadoop.hbase.mapreduce.TestReaderProgress;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.ProbeSettings;
 import org.apache.hadoop.hbase.util.Bytes;
@@ -171,7 +171,7 @@ public final class DesignBenchmark {
   private double error(ScanJob job) throws Exception {
     double sum = 0;
     try (SplitReader reader = job.open(Iterables.getOnlyElement(job.splits()))) {
-      TestReaderProgress.awaitProbes();
+      ReaderThreads.awaitLookUps(reader);
       for (int read = 1; reader.next() != null; read++) {
         sum += Math.abs(reader.progress() - bytesBefore[read] / (double) bytesBefore[rows.size()]);
       }

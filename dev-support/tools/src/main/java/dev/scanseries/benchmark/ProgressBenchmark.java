@@ -30,10 +30,10 @@ import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.TableDescriptor;
 import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
 import org.apache.hadoop.hbase.mapreduce.KeyDesign;
+import org.apache.hadoop.hbase.mapreduce.ReaderThreads;
 import org.apache.hadoop.hbase.mapreduce.RowKeyProgress;
 import org.apache.hadoop.hbase.mapreduce.SharedCluster;
-import org.apache.hadoop.hbase.mapreduce.TestReaderProgress;
-import org.apache.hadoop.hbase.mapreduce.estimate.RestoredRegion;
+import org.apache.hadoop.hbase.mapreduce.estimate.RestoredSnapshot;
 import org.apache.hadoop.hbase.mapreduce.scan.SplitProgress;
 import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
 import org.apache.hadoop.hbase.regionserver.HRegion;
@@ -71,7 +71,7 @@ public class ProgressBenchmark {
   private int next;
 
   @Setup
-  public void writeRegion() throws IOException {
+  public void writeRegion() throws IOException, InterruptedException {
     HBaseTestingUtility util = new HBaseTestingUtility();
     Configuration conf = util.getConfiguration();
     conf.set(RowKeyProgress.PROGRESS_CLASS_KEY, estimator);
@@ -86,10 +86,10 @@ public class ProgressBenchmark {
     }
     StoreFiles.write(conf, region.getRegionFileSystem().getRegionDir(), rows, 200,
       HConstants.DEFAULT_BLOCKSIZE, 0);
-    progress = new SplitProgress(new ReadSettings(conf).newEstimator(),
+    progress = new SplitProgress(new ReadSettings(conf).newRowKeyProgress(),
       new Scan().withStartRow(rows.get(0)).withStopRow(rows.get(ROWS - 1), true), null,
-      new RestoredRegion(conf, root, table, info));
-    TestReaderProgress.awaitProbes();
+      new RestoredSnapshot(conf, root, table, info));
+    ReaderThreads.awaitLookUps(progress);
   }
 
   @Benchmark

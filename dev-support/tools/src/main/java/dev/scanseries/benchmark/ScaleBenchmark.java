@@ -34,11 +34,11 @@ import org.apache.hadoop.hbase.mapreduce.ScanJob;
 import org.apache.hadoop.hbase.mapreduce.estimate.BestEffort;
 import org.apache.hadoop.hbase.mapreduce.estimate.RegionFiles;
 import org.apache.hadoop.hbase.mapreduce.estimate.RegionScan;
-import org.apache.hadoop.hbase.mapreduce.estimate.RestoredRegion;
+import org.apache.hadoop.hbase.mapreduce.estimate.RestoredSnapshot;
 import org.apache.hadoop.hbase.mapreduce.estimate.TableData;
+import org.apache.hadoop.hbase.mapreduce.keyspace.FilterKeys;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
-import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRanges;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.util.Bytes;
@@ -70,12 +70,12 @@ public final class ScaleBenchmark {
       List<Callable<KeyDistribution>> reads = new ArrayList<>();
       for (int i = 50; i < regions; i += 100) {
         RegionInfo region = cluster.region(i);
-        TableData data = new RestoredRegion(ours.conf(), root, MockCluster.DESCRIPTOR, region);
+        TableData data = new RestoredSnapshot(ours.conf(), root, MockCluster.DESCRIPTOR, region);
         StoreFiles.write(ours.conf(), new Path(data.directory(), region.getEncodedName()),
           Keys.numbered(Bytes.toString(region.getStartKey()) + "-%04d", BLOCKS), 1, 1, 4L << 30);
         RegionScan subject =
-          new RegionScan(new SizedRange(RowRange.of(region), 0, SizedRange.Basis.FILES, region, ""),
-            data, new Scan(), new KeyRanges(new Scan()));
+          new RegionScan(new SizedRange(KeyRange.of(region), 0, SizedRange.Basis.FILES, region, ""),
+            data, new Scan(), new FilterKeys(new Scan()));
         reads.add(() -> RegionFiles.read(subject, region, files -> files.distribution(BLOCKS)));
       }
       List<DescriptiveStatistics> times =

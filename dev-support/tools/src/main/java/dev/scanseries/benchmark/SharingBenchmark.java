@@ -40,10 +40,9 @@ import org.apache.hadoop.hbase.mapreduce.SharedCluster;
 import org.apache.hadoop.hbase.mapreduce.TableInputFormat;
 import org.apache.hadoop.hbase.mapreduce.TableMapReduceUtil;
 import org.apache.hadoop.hbase.mapreduce.ToolJobs;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.ProbeSettings;
-import org.apache.hadoop.hbase.mapreduce.settings.SharingSettings;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.TaskCounter;
@@ -80,7 +79,7 @@ public final class SharingBenchmark {
     TableName table =
       Tables.load(cluster, cluster.newTable(), rows, Tables.even(rows, LocalJobs.SLOTS), 200);
     // The first job warms the JVM up.
-    job(table, ROWS, SHORT).set(SharingSettings.SHARING_KEY, true).seconds();
+    job(table, ROWS, SHORT).set(PlanSettings.SHARING_KEY, true).seconds();
     shortEvenSeconds = job(table, ROWS, SHORT).seconds();
     evenSeconds = job(table, ROWS, 1).seconds();
     report.row("an even job", 1.0, "", evenSeconds);
@@ -93,7 +92,7 @@ public final class SharingBenchmark {
     });
     measure("one task is 10 times slower",
       share -> job(table, ROWS, share).set(TimedJob.SLOW_TASK_KEY, 10));
-    RowRange run = Work.hotRange(rows);
+    KeyRange run = Work.hotRange(rows);
     String filtered = TableMapReduceUtil.convertScanToString(new Scan().setFilter(new FilterList(
       new RowFilter(CompareOperator.GREATER_OR_EQUAL, new BinaryComparator(run.start())),
       new RowFilter(CompareOperator.LESS, new BinaryComparator(run.stop())))));
@@ -116,7 +115,7 @@ public final class SharingBenchmark {
   }
 
   private void measure(String skew, DoubleFunction<TimedJob> job) throws Exception {
-    double seconds = job.apply(1).set(SharingSettings.SHARING_KEY, true).seconds();
+    double seconds = job.apply(1).set(PlanSettings.SHARING_KEY, true).seconds();
     report.row(skew, job.apply(SHORT).seconds() / shortEvenSeconds, seconds / evenSeconds, seconds);
   }
 
@@ -139,7 +138,7 @@ public final class SharingBenchmark {
     JobConf conf = LocalJobs.conf(cluster, jar);
     conf.setInt("mapreduce.local.map.tasks.maximum", 2);
     // Export may not share.
-    conf.setBoolean(tool == Export.class ? PlanSettings.AUTOTUNE_KEY : SharingSettings.SHARING_KEY,
+    conf.setBoolean(tool == Export.class ? PlanSettings.AUTOTUNE_KEY : PlanSettings.SHARING_KEY,
       true);
     cluster.util().getTestFileSystem().delete(new Path("/export"), true);
     Job job = (Job) conf.getClassByName(tool.getName())

@@ -37,11 +37,12 @@ import org.apache.hadoop.hbase.mapreduce.RowCounter;
 import org.apache.hadoop.hbase.mapreduce.RowKeyProgress;
 import org.apache.hadoop.hbase.mapreduce.SampledRowKeyProgress;
 import org.apache.hadoop.hbase.mapreduce.SharedCluster;
+import org.apache.hadoop.hbase.mapreduce.TableInputFormat;
 import org.apache.hadoop.hbase.mapreduce.TableInputFormatBase;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
-import org.apache.hadoop.hbase.mapreduce.settings.SharingSettings;
-import org.apache.hadoop.hbase.mapreduce.split.Planner;
+import org.apache.hadoop.hbase.mapreduce.split.JobFormat;
+import org.apache.hadoop.hbase.mapreduce.split.Pipeline;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.MRJobConfig;
@@ -77,7 +78,7 @@ public final class Demo {
       settings.put(RowKeyProgress.PROGRESS_CLASS_KEY, SampledRowKeyProgress.class.getSimpleName());
     }
     if (options.stragglers && !options.stock) {
-      settings.put(SharingSettings.SHARING_KEY, "true");
+      settings.put(PlanSettings.SHARING_KEY, "true");
     }
     settings.putAll(options.settings);
     if (!options.stock) {
@@ -85,8 +86,7 @@ public final class Demo {
       Configuration conf = new Configuration(false);
       settings.forEach(conf::set);
       ReadSettings.check(conf, new Scan());
-      Planner.of(conf);
-      SharingSettings.isOn(conf);
+      new Pipeline(conf, new JobFormat(TableInputFormat.class, false));
     }
   }
 

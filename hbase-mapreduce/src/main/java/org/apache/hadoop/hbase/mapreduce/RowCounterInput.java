@@ -14,14 +14,12 @@
 package org.apache.hadoop.hbase.mapreduce;
 
 import java.io.IOException;
-import java.util.Collections;
 import java.util.List;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.filter.Filter;
 import org.apache.hadoop.hbase.filter.FilterList;
 import org.apache.hadoop.hbase.filter.FirstKeyOnlyFilter;
 import org.apache.hadoop.hbase.filter.KeyOnlyFilter;
-import org.apache.hadoop.hbase.mapreduce.keyspace.Filters;
 import org.apache.hadoop.hbase.security.visibility.VisibilityConstants;
 import org.apache.hadoop.mapreduce.JobContext;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
@@ -41,15 +39,14 @@ final class RowCounterInput extends TableInputFormat {
     super.initialize(context);
     Scan scan = getScan();
     // The tasks get the scan as it was planned.
+    List<Filter> filters = scan.getFilter() instanceof FilterList
+      ? Lists.newArrayList(((FilterList) scan.getFilter()).getFilters())
+      : Lists.newArrayList(scan.getFilter(), new KeyOnlyFilter());
     if (
       !(context instanceof TaskAttemptContext)
-        && Filters.any(scan.getFilter(), FirstKeyOnlyFilter.class::isInstance)
+        && filters.removeIf(FirstKeyOnlyFilter.class::isInstance)
         && getAdmin().tableExists(VisibilityConstants.LABELS_TABLE_NAME)
     ) {
-      List<Filter> filters = Lists.newArrayList(scan.getFilter() instanceof FilterList
-        ? ((FilterList) scan.getFilter()).getFilters()
-        : Collections.singletonList(new KeyOnlyFilter()));
-      filters.removeIf(FirstKeyOnlyFilter.class::isInstance);
       scan.setFilter(new FilterList(filters)).setMaxResultsPerColumnFamily(1);
       context.getConfiguration().set(SCAN, TableMapReduceUtil.convertScanToString(scan));
     }

@@ -43,8 +43,9 @@ public interface RowKeyProgress {
   void setStartStopRows(byte[] startRow, byte[] stopRow);
 
   /**
-   * Returns the share of the split that lies below the row, from 0 to 1. Hadoop asks after every
-   * record, so this should be quick.
+   * Returns the share of the split that lies below the row, from 0 to 1. It is asked after each of
+   * the first 16,000 records and then after every 16th, so it should be quick and allocate nothing.
+   * NaN and a falling value are ignored. After an exception the reader warns, and asks no more.
    * @param currentRow must not be changed; may lie outside the bounds if it was written lately
    */
   float getProgress(byte[] currentRow);

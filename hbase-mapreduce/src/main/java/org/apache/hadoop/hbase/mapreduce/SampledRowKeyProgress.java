@@ -15,10 +15,9 @@ package org.apache.hadoop.hbase.mapreduce;
 
 import java.io.IOException;
 import org.apache.hadoop.hbase.client.Scan;
-import org.apache.hadoop.hbase.mapreduce.estimate.Estimates;
+import org.apache.hadoop.hbase.mapreduce.estimate.LayeredEstimator;
 import org.apache.hadoop.hbase.mapreduce.estimate.TableData;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
-import org.apache.hadoop.hbase.mapreduce.scan.SplitProgress;
 import org.apache.yetus.audience.InterfaceAudience;
 
 /**
@@ -30,14 +29,14 @@ import org.apache.yetus.audience.InterfaceAudience;
 @InterfaceAudience.Public
 public class SampledRowKeyProgress extends ByteBasedRowKeyProgress
   implements
-    SplitProgress.SplitAware {
+    LayeredEstimator.SplitAware {
   private KeyDistribution.Cursor cursor;
   private long size;
 
   @InterfaceAudience.Private
   @Override
   public boolean setSplit(TableData data, Scan scan) throws IOException {
-    KeyDistribution distribution = Estimates.ofSplit(data, scan);
+    KeyDistribution distribution = LayeredEstimator.ofSplit(data, scan);
     cursor = distribution.cursor();
     size = distribution.size();
     return size > 0;

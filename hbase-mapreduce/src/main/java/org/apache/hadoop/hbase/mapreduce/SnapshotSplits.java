@@ -17,24 +17,28 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.KeyValue;
+import org.apache.hadoop.hbase.client.ClientSideRegionScanner;
 import org.apache.hadoop.hbase.client.RegionInfo;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.io.Reference;
 import org.apache.hadoop.hbase.mapreduce.TableSnapshotInputFormatImpl.InputSplit;
-import org.apache.hadoop.hbase.mapreduce.estimate.BestEffort;
-import org.apache.hadoop.hbase.mapreduce.estimate.RegionScan;
-import org.apache.hadoop.hbase.mapreduce.estimate.RowCuts;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.estimate.RestoredSnapshot;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
-import org.apache.hadoop.hbase.mapreduce.settings.StoredScans;
-import org.apache.hadoop.hbase.mapreduce.split.CutPolicy;
+import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange.Basis;
+import org.apache.hadoop.hbase.mapreduce.keyspace.Task;
+import org.apache.hadoop.hbase.mapreduce.scan.TaskReader;
 import org.apache.hadoop.hbase.mapreduce.split.JobFormat;
+import org.apache.hadoop.hbase.mapreduce.split.Layout;
+import org.apache.hadoop.hbase.mapreduce.split.Pipeline;
 import org.apache.hadoop.hbase.mapreduce.split.UniformCuts;
 import org.apache.hadoop.hbase.snapshot.SnapshotManifest;
 import org.apache.hadoop.hbase.util.RegionSplitter;
@@ -43,36 +47,108 @@ import org.apache.yetus.audience.InterfaceAudience;
 import org.apache.hadoop.hbase.shaded.protobuf.ProtobufUtil;
 import org.apache.hadoop.hbase.shaded.protobuf.generated.SnapshotProtos.SnapshotRegionManifest;
 
-/** Makes the splits of a snapshot's regions. The part of a region carries a scan of its rows. */
+/**
+ * Translates between tasks and the splits of snapshots. Such a split names one region, and that of
+ * a part of a region carries a scan of its rows.
+ */
 @InterfaceAudience.Private
-final class SnapshotSplits {
-  /** The bytes in the scanned families of each region, by the region's encoded name. */
-  private final Map<String, Long> sizes = new HashMap<>();
-  private final Configuration conf;
-  private final Scan scan;
-  private final RegionSplitter.SplitAlgorithm algorithm;
-  private final int parts;
-  private final CutPolicy policy;
+public final class SnapshotSplits {
+  final Layout layout;
+  /** For each scan, the splits of whole regions by their encoded names. */
+  private final Map<Scan, Map<String, InputSplit>> wholes = new HashMap<>();
 
-  /** Prepares to cut each region into that many parts. */
-  SnapshotSplits(Configuration conf, SnapshotManifest manifest, Scan scan,
-    RegionSplitter.SplitAlgorithm algorithm, int parts) {
+  /**
+   * Plans a job.
+   * @param regions one split for each region of each scan
+   * @param parts   into how many parts the job wants each region cut, by the algorithm
+   */
+  SnapshotSplits(Configuration conf, Class<?> format, List<InputSplit> regions,
+    RegionSplitter.SplitAlgorithm algorithm, int parts) throws IOException {
     if (parts > 1 && algorithm == null) {
       throw new IllegalArgumentException(TableSnapshotInputFormatImpl.NUM_SPLITS_PER_REGION + "="
         + parts + " needs " + TableSnapshotInputFormatImpl.SPLIT_ALGO);
     }
-    this.conf = conf;
-    this.scan = scan;
-    this.algorithm = algorithm;
-    this.parts = parts;
-    manifest.getRegionManifests().forEach(this::addSize);
-    policy = new CutPolicy(conf, new JobFormat(TableSnapshotInputFormat.class, false),
+    Pipeline pipeline = new Pipeline(conf, new JobFormat(format, false),
       TableSnapshotInputFormatImpl.NUM_SPLITS_PER_REGION);
-    StoredScans.limitOf(scan).ifPresent(limit -> policy.noteLimit(limit, false));
+    // Each snapshot has a restore directory of its own.
+    for (List<InputSplit> ofScan : regions.stream()
+      .collect(Collectors.groupingBy(split -> Arrays.asList(split.getRestoreDir(), split.getScan()),
+        LinkedHashMap::new, Collectors.toList()))
+      .values()) {
+      InputSplit first = ofScan.get(0);
+      Scan scan = TableMapReduceUtil.convertStringToScan(first.getScan());
+      wholes.put(scan, new HashMap<>());
+      List<SizedRange> uncut = new ArrayList<>();
+      List<SizedRange> pieces = new ArrayList<>();
+      for (InputSplit whole : ofScan) {
+        SizedRange region = read(whole, scan);
+        wholes.get(scan).put(region.encodedRegionName(), whole);
+        uncut.add(region);
+        if (parts > 1) {
+          UniformCuts.of(KeyRange.of(regionOf(whole)), parts, algorithm).stream()
+            .map(region.range()::intersect).filter(range -> !range.isEmpty())
+            .forEach(range -> pieces.add(region.part(range, region.size() / parts)));
+        }
+      }
+      pipeline.add(
+        new RestoredSnapshot(conf, new Path(first.getRestoreDir()), first.getTableDescriptor(),
+          ofScan.stream().map(SnapshotSplits::regionOf).toArray(RegionInfo[]::new)),
+        scan, uncut, parts > 1 ? pieces : uncut);
+    }
+    layout = pipeline.run();
   }
 
-  private void addSize(SnapshotRegionManifest region) {
-    RegionInfo info = ProtobufUtil.toRegionInfo(region.getRegionInfo());
+  /** Returns the job's splits. */
+  public List<InputSplit> splits() throws IOException {
+    List<InputSplit> splits = new ArrayList<>();
+    for (Task task : layout.tasks) {
+      splits.add(write(task));
+    }
+    return splits;
+  }
+
+  /** Starts the reader on a split, and returns the scanner underneath. */
+  static ClientSideRegionScanner open(TaskReader reader, Configuration conf, InputSplit split,
+    Scan scan, int rowLimit) throws IOException {
+    return reader.open(new RestoredSnapshot(conf, new Path(split.getRestoreDir()),
+      split.getTableDescriptor(), regionOf(split)), read(split, scan).range().applyTo(scan),
+      rowLimit);
+  }
+
+  /** Returns the rows that a split has of its scan. */
+  private static SizedRange read(InputSplit split, Scan scan) {
+    return new SizedRange(KeyRange.of(scan).intersect(KeyRange.of(regionOf(split))),
+      split.getLength(), Basis.FILES, regionOf(split), String.join(",", split.getLocations()));
+  }
+
+  private InputSplit write(Task task) throws IOException {
+    SizedRange span = task.span();
+    InputSplit whole = wholes.get(task.scan).get(span.encodedRegionName());
+    InputSplit split = span.range().equals(read(whole, task.scan).range())
+      ? whole
+      : new InputSplit(whole.getTableDescriptor(), whole.getRegionInfo(),
+        Arrays.asList(whole.getLocations()), task.toScan(), new Path(whole.getRestoreDir()));
+    return split.withLength(span.size());
+  }
+
+  private static RegionInfo regionOf(InputSplit split) {
+    return split.getRegionInfo();
+  }
+
+  /** Takes a split of each region, and returns those that the scan touches, with their sizes. */
+  static List<InputSplit> sized(List<InputSplit> all, Scan scan, SnapshotManifest manifest) {
+    Map<String, Long> sizes = new HashMap<>();
+    for (SnapshotRegionManifest region : manifest.getRegionManifests()) {
+      RegionInfo info = ProtobufUtil.toRegionInfo(region.getRegionInfo());
+      sizes.put(info.getEncodedName(), sizeOf(region, info, scan));
+    }
+    return all.stream().filter(split -> !read(split, scan).range().isEmpty())
+      .map(split -> split.withLength(sizes.getOrDefault(regionOf(split).getEncodedName(), 0L)))
+      .collect(Collectors.toList());
+  }
+
+  /** Returns the bytes in the scanned families. */
+  private static long sizeOf(SnapshotRegionManifest region, RegionInfo info, Scan scan) {
     // A reference is listed with its parent's length. After a split it has about half of that, and
     // after a merge all. Only a merge refers to an upper part that starts elsewhere, or at no key.
     boolean merged = region.getFamilyFilesList().stream()
@@ -82,57 +158,11 @@ final class SnapshotSplits {
       .anyMatch(reference -> Reference.isTopFileRegion(reference.getFileRegion()) && (info.isFirst()
         || !CellUtil.matchingRows(new KeyValue.KeyOnlyKeyValue(reference.getSplitKey()),
           info.getStartKey())));
-    long size =
-      region.getFamilyFilesList().stream()
-        .filter(family -> !scan.hasFamilies()
-          || scan.getFamilyMap().containsKey(family.getFamilyName().toByteArray()))
-        .flatMap(family -> family.getStoreFilesList().stream())
-        .mapToLong(
-          file -> file.hasReference() && !merged ? file.getFileSize() / 2 : file.getFileSize())
-        .sum();
-    sizes.put(info.getEncodedName(), size);
-  }
-
-  /** Takes a split of each whole region, and returns their parts that the scan touches. */
-  List<InputSplit> of(List<InputSplit> wholes) throws IOException {
-    Map<String, InputSplit> byRegion = new HashMap<>();
-    List<InputSplit> touched = new ArrayList<>();
-    for (InputSplit whole : wholes) {
-      String name = whole.getRegionInfo().getEncodedName();
-      if (!RowRange.of(scan).intersect(RowRange.of(whole.getRegionInfo())).isEmpty()) {
-        touched.add(whole.withLength(sizes.getOrDefault(name, 0L)));
-        byRegion.put(name, whole);
-      }
-    }
-    if (parts <= 1 || touched.isEmpty()) {
-      return touched;
-    }
-    List<RegionScan> regions = SnapshotPlanning.regionScans(conf, touched);
-    if (!policy.mayCut(scan, regions.size(), regions.get(0).data)) {
-      return touched;
-    }
-    List<SizedRange> pieces = new ArrayList<>();
-    for (RegionScan region : regions) {
-      RowRange keys = RowRange.of(byRegion.get(region.rows.encodedRegionName()).getRegionInfo());
-      UniformCuts.of(keys, parts, algorithm).stream().map(region.rows.range()::intersect)
-        .filter(range -> !range.isEmpty())
-        .forEach(range -> pieces.add(region.rows.part(range, region.rows.size() / parts)));
-    }
-    List<InputSplit> splits = new ArrayList<>();
-    try (BestEffort effort = RowCuts.effort()) {
-      for (SizedRange piece : RowCuts.move(pieces, regions, effort)) {
-        splits
-          .add(part(byRegion.get(piece.encodedRegionName()), scan, piece.range(), piece.size()));
-      }
-    }
-    return splits;
-  }
-
-  /** Returns a split for some of the rows that the scan has in a region. */
-  static InputSplit part(InputSplit whole, Scan scan, RowRange range, long length)
-    throws IOException {
-    return new InputSplit(whole.getTableDescriptor(), whole.getRegionInfo(),
-      Arrays.asList(whole.getLocations()), range.applyTo(scan), new Path(whole.getRestoreDir()))
-        .withLength(length);
+    return region.getFamilyFilesList().stream()
+      .filter(family -> !scan.hasFamilies()
+        || scan.getFamilyMap().containsKey(family.getFamilyName().toByteArray()))
+      .flatMap(family -> family.getStoreFilesList().stream()).mapToLong(
+        file -> file.hasReference() && !merged ? file.getFileSize() / 2 : file.getFileSize())
+      .sum();
   }
 }

@@ -15,12 +15,7 @@ package org.apache.hadoop.hbase.mapreduce;
 
 import java.io.IOException;
 import java.io.PrintStream;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collections;
-import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import org.apache.commons.lang3.StringUtils;
@@ -32,29 +27,15 @@ import org.apache.hadoop.hbase.HBaseConfiguration;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.TableNotFoundException;
-import org.apache.hadoop.hbase.client.Connection;
-import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.hadoop.hbase.client.Scan;
-import org.apache.hadoop.hbase.client.Table;
-import org.apache.hadoop.hbase.mapreduce.estimate.RegionScan;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
-import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
 import org.apache.hadoop.hbase.mapreduce.settings.JobSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
-import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.ScanOptions;
 import org.apache.hadoop.hbase.mapreduce.settings.ScanSettings;
-import org.apache.hadoop.hbase.mapreduce.settings.SharingSettings;
-import org.apache.hadoop.hbase.mapreduce.settings.StoredScans;
-import org.apache.hadoop.hbase.mapreduce.split.CutPolicy;
-import org.apache.hadoop.hbase.mapreduce.split.JobFormat;
 import org.apache.hadoop.hbase.mapreduce.split.Layout;
-import org.apache.hadoop.hbase.mapreduce.split.Planner;
+import org.apache.hadoop.hbase.mapreduce.split.LayoutReport;
 import org.apache.hadoop.hbase.snapshot.SnapshotDescriptionUtils;
 import org.apache.hadoop.hbase.util.CommonFSUtils;
-import org.apache.hadoop.mapreduce.InputSplit;
-import org.apache.hadoop.mapreduce.JobID;
-import org.apache.hadoop.mapreduce.task.JobContextImpl;
 import org.apache.hadoop.util.Tool;
 import org.apache.hadoop.util.ToolRunner;
 import org.apache.yetus.audience.InterfaceAudience;
@@ -91,11 +72,6 @@ public class SplitPlan extends Configured implements Tool {
       "  --filter=TEXT    Its filter, in HBase's filter language, such as \"PrefixFilter('a')\".",
       "  --json           Prints one JSON object, for scripts.",
       "Example: " + NAME + " -D" + PlanSettings.AUTOTUNE_KEY + "=true orders");
-
-  /** The settings that make a job's splits differ from its regions. */
-  private static final List<String> CUTTING_KEYS = Arrays.asList(PlanSettings.SKEW_RULE_KEY,
-    TableInputFormatBase.NUM_MAPPERS_PER_REGION, TableInputFormatBase.MAPREDUCE_INPUT_AUTOBALANCE,
-    TableSnapshotInputFormatImpl.NUM_SPLITS_PER_REGION);
 
   private final PrintStream out;
   private final PrintStream err;
@@ -135,13 +111,10 @@ public class SplitPlan extends Configured implements Tool {
       line.getOptionProperties("D").forEach((key, value) -> conf.set((String) key, (String) value));
       conf.set(TableInputFormat.SCAN,
         TableMapReduceUtil.convertScanToString(ScanOptions.applyTo(scanOf(conf), line)));
-      // Planning for tasks that share would make their ledger.
-      conf.unset(SharingSettings.SHARING_KEY);
       String name = line.getArgList().get(0).trim();
-      ReadSettings.check(conf, scanOf(conf));
       Stopwatch time = Stopwatch.createStarted();
       LayoutReport report =
-        line.hasOption("snapshot") ? ofSnapshot(conf, name) : ofTable(conf, name);
+        new LayoutReport(line.hasOption("snapshot") ? ofSnapshot(conf, name) : ofTable(conf, name));
       long millis = time.elapsed(TimeUnit.MILLISECONDS);
       out.println(line.hasOption("json") ? report.toJson(millis) : report.toText(millis));
       return 0;
@@ -153,35 +126,20 @@ public class SplitPlan extends Configured implements Tool {
     }
   }
 
-  private static LayoutReport ofTable(Configuration conf, String name) throws IOException {
-    conf.set(TableInputFormat.INPUT_TABLE, name);
-    try (Connection connection = ConnectionFactory.createConnection(conf);
-      Table table = connection.getTable(TableName.valueOf(name))) {
-      Optional<Layout> layout = StoredScans.limitOf(scanOf(conf)).isPresent()
-        ? Optional.empty()
-        : new TablePlanning(conf, new JobFormat(TableInputFormat.class, false)).layoutOf(connection,
-          table, scanOf(conf), 0);
-      return layout.isPresent()
-        ? new LayoutReport(layout.get())
-        : new LayoutReport(tableSplits(conf), tableSplits(uncut(conf)));
+  private static Layout ofTable(Configuration conf, String name) throws IOException {
+    conf.set(TableInputFormat.INPUT_TABLE, TableName.valueOf(name).getNameAsString());
+    TableInputFormat format = new TableInputFormat();
+    format.setConf(conf);
+    TableSplits.Preview job = new TableSplits.Preview(conf);
+    try {
+      format.getSplits(job);
     } catch (TableNotFoundException e) {
       throw new IOException("There is no table " + name, e);
     }
+    return job.layout;
   }
 
-  private static List<SizedRange> tableSplits(Configuration conf) throws IOException {
-    TableInputFormat format = new TableInputFormat();
-    format.setConf(conf);
-    List<SizedRange> ranges = new ArrayList<>();
-    for (InputSplit each : format.getSplits(new JobContextImpl(conf, new JobID()))) {
-      TableSplit split = (TableSplit) each;
-      ranges.add(LayoutReport.line(RowRange.of(TableSplitRanges.scanOf(split, format.getScan())),
-        split.getLength(), split.getLocations()));
-    }
-    return ranges;
-  }
-
-  private static LayoutReport ofSnapshot(Configuration conf, String name) throws IOException {
+  private static Layout ofSnapshot(Configuration conf, String name) throws IOException {
     Path rootDir = CommonFSUtils.getRootDir(conf);
     FileSystem fs = rootDir.getFileSystem(conf);
     if (!fs.exists(SnapshotDescriptionUtils.getCompletedSnapshotDir(name, rootDir))) {
@@ -195,45 +153,14 @@ public class SplitPlan extends Configured implements Tool {
         JobSettings
           .getInt(conf, TableSnapshotInputFormatImpl.NUM_SPLITS_PER_REGION, 1, Integer.MAX_VALUE)
           .orElse(1));
-      Optional<Planner> planner = Planner.of(conf);
-      if (planner.isPresent()) {
-        List<RegionScan> regions = SnapshotPlanning.regionScans(conf,
-          SnapshotPlanning.ascending(TableSnapshotInputFormatImpl.getSplits(uncut(conf))));
-        if (
-          regions.isEmpty()
-            || new CutPolicy(conf, new JobFormat(TableSnapshotInputFormat.class, false))
-              .mayCut(scanOf(conf), regions.size(), regions.get(0).data)
-        ) {
-          return new LayoutReport(planner.get().splitsOf(Collections.singletonList(regions)));
-        }
-      }
-      return new LayoutReport(snapshotSplits(conf), snapshotSplits(uncut(conf)));
+      return TableSnapshotInputFormatImpl.plan(conf, TableSnapshotInputFormat.class).layout;
     } finally {
       fs.delete(restoreDir, true);
     }
   }
 
-  private static List<SizedRange> snapshotSplits(Configuration conf) throws IOException {
-    List<SizedRange> ranges = new ArrayList<>();
-    for (TableSnapshotInputFormatImpl.InputSplit split : TableSnapshotInputFormatImpl
-      .getSplits(conf)) {
-      RowRange range = RowRange.of(TableMapReduceUtil.convertStringToScan(split.getScan()))
-        .intersect(RowRange.of(split.getRegionInfo()));
-      ranges.add(LayoutReport.line(range, split.getLength(), split.getLocations()));
-    }
-    return ranges;
-  }
-
   private static Scan scanOf(Configuration conf) {
     return ScanSettings.serialized(conf).orElseGet(() -> ScanSettings.described(conf));
-  }
-
-  /** Returns the settings of the same job with one split for each region. */
-  private static Configuration uncut(Configuration conf) {
-    Configuration plain = new Configuration(conf);
-    CUTTING_KEYS.forEach(plain::unset);
-    plain.setBoolean(PlanSettings.EQUAL_WORK_KEY, false);
-    return plain;
   }
 
   public static void main(String[] args) throws Exception {

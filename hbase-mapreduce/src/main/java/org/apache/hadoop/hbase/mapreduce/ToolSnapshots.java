@@ -18,7 +18,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapreduce.TableSnapshotInputFormat.TableSnapshotRegionSplit;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
 import org.apache.yetus.audience.InterfaceAudience;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -48,7 +48,7 @@ public final class ToolSnapshots {
   /** Gives a forward scan the bounds of the split, which may be only a part of its region. */
   public static void setBounds(Scan scan, TableSnapshotRegionSplit split) throws IOException {
     Scan ofSplit = TableMapReduceUtil.convertStringToScan(split.getDelegate().getScan());
-    RowRange range = RowRange.of(ofSplit).intersect(RowRange.of(split.getRegion()));
+    KeyRange range = KeyRange.of(ofSplit).intersect(KeyRange.of(split.getRegion()));
     scan.withStartRow(range.start()).withStopRow(range.stop());
   }
 }

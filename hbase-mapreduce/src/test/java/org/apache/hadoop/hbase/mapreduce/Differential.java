@@ -28,7 +28,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.hadoop.hbase.client.Result;
-import org.apache.hadoop.hbase.mapreduce.sharing.SharingScanner;
+import org.apache.hadoop.hbase.mapreduce.sharing.SharedRanges;
 import org.apache.hadoop.hbase.mapreduce.sharing.VirtualTime;
 import org.apache.hadoop.io.IOUtils;
 
@@ -67,7 +67,7 @@ final class Differential {
       } catch (IOException | RuntimeException | AssertionError e) {
         throw new AssertionError(each + ": " + e.getMessage(), e);
       }
-      rowsTaken.addAndGet(each.job.reporter().hbaseCounter(SharingScanner.ROWS_TAKEN));
+      rowsTaken.addAndGet(each.job.reporter().hbaseCounter(SharedRanges.ROWS_TAKEN));
     });
     assertTrue("No rows were shared", rowsTaken.get() > 0 || Seeds.isReplay());
   }

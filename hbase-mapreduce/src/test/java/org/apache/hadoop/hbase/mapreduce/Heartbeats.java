@@ -41,14 +41,14 @@ public final class Heartbeats implements RegionCoprocessor, RegionObserver {
   private static final String ATTRIBUTE = "test.heartbeats";
 
   /** What makes the server answer early. */
-  enum Cause {
+  public enum Cause {
     TIME,
     /** A read quota lowers the bytes that one RPC may read. */
     QUOTA
   }
 
   /** Returns a copy of the scan that gets heartbeats from a table with this coprocessor. */
-  static Scan request(Scan scan, Cause cause) throws IOException {
+  public static Scan request(Scan scan, Cause cause) throws IOException {
     return new Scan(scan).setAttribute(ATTRIBUTE, toBytes(cause.name()));
   }
 

@@ -27,7 +27,7 @@ public final class JobOutcome {
     for (ScanJob.Split split : job.splits()) {
       List<Float> reports = new ArrayList<>();
       try (SplitReader reader = job.open(split)) {
-        TestReaderProgress.awaitProbes();
+        ReaderThreads.awaitLookUps(reader);
         while (reader.next() != null) {
           reports.add(reader.progress());
         }

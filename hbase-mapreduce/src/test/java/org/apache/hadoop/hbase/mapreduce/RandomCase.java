@@ -46,7 +46,7 @@ import org.apache.hadoop.hbase.filter.RowFilter;
 import org.apache.hadoop.hbase.filter.SingleColumnValueFilter;
 import org.apache.hadoop.hbase.filter.ValueFilter;
 import org.apache.hadoop.hbase.filter.WhileMatchFilter;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.ProbeSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
@@ -143,10 +143,10 @@ final class RandomCase {
 
   /** Returns what a plain client scan gives, or one for each region if the filter keeps state. */
   List<Result> expected() throws IOException {
-    List<RowRange> ranges = RowRange.of(scan)
+    List<KeyRange> ranges = KeyRange.of(scan)
       .cutAt(stateful && scan.getLimit() <= 0 ? table.boundaries : Collections.emptyList());
     List<Result> results = new ArrayList<>();
-    for (RowRange range : scan.isReversed() ? Lists.reverse(ranges) : ranges) {
+    for (KeyRange range : scan.isReversed() ? Lists.reverse(ranges) : ranges) {
       // The client's own count of rows goes wrong with pieces of rows.
       results.addAll(SharedCluster.scan(connection, table.name,
         (range.isEmpty() ? new Scan(scan) : range.applyTo(scan)).setLimit(-1)));
@@ -170,7 +170,7 @@ final class RandomCase {
       case 2 :
       case 3 :
         scan.setFilter(KnownKeys.filter(Lists.newArrayList(Iterables.concat(table.rows,
-          table.boundaries, Arrays.asList(scan.getStartRow(), RowRange.of(scan).start())))));
+          table.boundaries, Arrays.asList(scan.getStartRow(), KeyRange.of(scan).start())))));
         break;
       case 4 :
         stateful = true;
@@ -345,7 +345,7 @@ final class RandomCase {
   public String toString() {
     return format + (user == null ? "" : " as " + user) + (scan.isRaw() ? " raw " : " ") + settings
       + (sharing ? " sharing" : "") + (rewritesSplits ? " rewriting" : "") + " limit "
-      + scan.getLimit() + " " + RowRange.of(scan) + (scan.isReversed() ? " reversed " : " ")
+      + scan.getLimit() + " " + KeyRange.of(scan) + (scan.isReversed() ? " reversed " : " ")
       + StringUtils.abbreviateMiddle(scan.toString(), "...", 1500) + " with regions at "
       + Keys.text(table.boundaries);
   }

@@ -19,6 +19,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
@@ -59,6 +60,8 @@ public final class ScanJob {
   private final TaskReporter reporter = new TaskReporter();
   /** Null for the format that HBase has. */
   private Supplier<Object> ownFormat;
+  private BiConsumer<Object, Writable> beforeOpen = (instance, split) -> {
+  };
 
   public ScanJob(SharedCluster cluster, Format format, TableName table, Scan scan)
     throws IOException {
@@ -128,6 +131,12 @@ public final class ScanJob {
     return this;
   }
 
+  /** Shows each instance of the format, with the split that it is about to read. */
+  public ScanJob beforeOpen(BiConsumer<Object, Writable> step) {
+    beforeOpen = step;
+    return this;
+  }
+
   /** Hands the scan itself to the format, as a subclass does. Its limit is then for each split. */
   public ScanJob withOwnScan() {
     return through(() -> new TableInputFormat() {
@@ -178,6 +187,7 @@ public final class ScanJob {
 
   public SplitReader open(Object instance, Writable split) throws Exception {
     Writable received = WritableUtils.clone(split, conf);
+    beforeOpen.accept(instance, received);
     if (format.isMapred()) {
       return SplitReader.of(mapred(instance)
         .getRecordReader((org.apache.hadoop.mapred.InputSplit) received, conf, reporter));

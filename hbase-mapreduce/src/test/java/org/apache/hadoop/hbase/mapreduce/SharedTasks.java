@@ -13,6 +13,7 @@
  */
 package org.apache.hadoop.hbase.mapreduce;
 
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -20,9 +21,12 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
-import org.apache.hadoop.hbase.mapreduce.settings.SharingSettings;
-import org.apache.hadoop.hbase.mapreduce.sharing.TaskClock;
+import org.apache.hadoop.hbase.mapred.VirtualTimeReader;
+import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.mapreduce.sharing.VirtualTime;
+import org.apache.hadoop.io.Writable;
+import org.apache.hadoop.mapreduce.InputSplit;
+import org.apache.hadoop.mapreduce.TaskAttemptContext;
 
 /** Runs the tasks of a {@link ScanJob} that shares work side by side, in {@link VirtualTime}. */
 final class SharedTasks {
@@ -37,9 +41,28 @@ final class SharedTasks {
 
   /** Turns sharing on, with a ledger in the local file system. */
   static ScanJob share(SharedCluster cluster, ScanJob job) {
-    return job.set(SharingSettings.SHARING_KEY, true)
-      .set(SharingSettings.DIRECTORY_KEY, "file:" + cluster.util().getDataTestDir("ledgers"))
-      .set(TaskClock.class.getName(), VirtualTime.Clock.class.getName());
+    return job.set(PlanSettings.SHARING_KEY, true)
+      .set(PlanSettings.LEDGER_DIRECTORY_KEY, "file:" + cluster.util().getDataTestDir("ledgers"))
+      .beforeOpen(SharedTasks::useVirtualTime);
+  }
+
+  private static void useVirtualTime(Object format, Writable split) {
+    TableRecordReader reader = new TableRecordReader() {
+      @Override
+      public void initialize(InputSplit own, TaskAttemptContext context)
+        throws IOException, InterruptedException {
+        VirtualTime.attach(taskReader(), TableSplits.read((TableSplit) own, new Scan()).ticket);
+        super.initialize(own, context);
+      }
+    };
+    if (format instanceof TableInputFormatBase) {
+      ((TableInputFormatBase) format).setTableRecordReader(reader);
+    } else if (format instanceof MultiTableInputFormatBase) {
+      ((MultiTableInputFormatBase) format).setTableRecordReader(reader);
+    } else if (format instanceof org.apache.hadoop.hbase.mapred.TableInputFormatBase) {
+      VirtualTimeReader.install((org.apache.hadoop.hbase.mapred.TableInputFormatBase) format,
+        (org.apache.hadoop.mapred.InputSplit) split);
+    }
   }
 
   /** Returns what each task has returned. */

@@ -24,7 +24,7 @@ import org.apache.hadoop.hbase.util.ExceptionUtil;
 import org.apache.hadoop.hbase.util.VersionInfo;
 
 /** Takes its time over each row, and lets only one through. */
-public final class SlowFilter extends FilterBase {
+public class SlowFilter extends FilterBase {
   /** Servers before 2.6 send no cursor while rows are rejected by their key alone. */
   private static final boolean BY_ROW_KEY =
     VersionInfo.compareVersion(VersionInfo.getVersion(), "2.6.0") >= 0;
@@ -48,7 +48,7 @@ public final class SlowFilter extends FilterBase {
   }
 
   @Override
-  public ReturnCode filterCell(Cell cell) {
+  public ReturnCode filterCell(Cell cell) throws IOException {
     return CellUtil.matchingRows(cell, wanted) ? ReturnCode.INCLUDE : ReturnCode.NEXT_ROW;
   }
 

@@ -128,7 +128,7 @@ public class TestAutotune {
     job.set(ReadSettings.READ_AHEAD_KEY, false).set(RowKeyProgress.PROGRESS_CLASS_KEY,
       "HexPrefixRowKeyProgress");
     assertFalse(new ReadSettings(job.conf()).readAhead);
-    assertTrue(new ReadSettings(job.conf()).newEstimator() instanceof HexPrefixRowKeyProgress);
+    assertTrue(new ReadSettings(job.conf()).newRowKeyProgress() instanceof HexPrefixRowKeyProgress);
   }
 
   @Test

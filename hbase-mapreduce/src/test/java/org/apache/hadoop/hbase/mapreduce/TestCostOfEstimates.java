@@ -184,7 +184,7 @@ public class TestCostOfEstimates {
     reader.setScan(new Scan().addFamily(SharedCluster.FAMILY));
     try (Warnings warnings = new Warnings()) {
       reader.initialize(null, new TaskAttemptContextImpl(job.conf(), new TaskAttemptID()));
-      TestReaderProgress.awaitProbes();
+      ReaderThreads.awaitLookUps(reader);
       for (int row = 0; row < 3000; row++) {
         assertTrue(reader.nextKeyValue());
       }

@@ -39,9 +39,9 @@ import org.apache.hadoop.hbase.filter.RegexStringComparator;
 import org.apache.hadoop.hbase.filter.RowFilter;
 import org.apache.hadoop.hbase.filter.ValueFilter;
 import org.apache.hadoop.hbase.filter.WhileMatchFilter;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
-import org.apache.hadoop.hbase.mapreduce.sharing.SharingScanner;
+import org.apache.hadoop.hbase.mapreduce.sharing.SharedRanges;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.MediumTests;
 import org.junit.BeforeClass;
@@ -138,7 +138,7 @@ public class TestCutsAtRows {
     ScanJob job = SharedTasks.share(CLUSTER, job(Format.TABLE, scan));
     assertEquals(ScanJob.cellsOf(CLUSTER.scan(table, scan)),
       ScanJob.cellsOf(SharedTasks.inScanOrder(SharedTasks.readSlowly(job, job.splits()), scan)));
-    assertTrue(job.reporter().hbaseCounter(SharingScanner.ROWS_TAKEN) > 200);
+    assertTrue(job.reporter().hbaseCounter(SharedRanges.ROWS_TAKEN) > 200);
   }
 
   /** A cursor is the last cell that any family has peeked at, and can be far past unread rows. */
@@ -160,7 +160,7 @@ public class TestCutsAtRows {
     throws IOException {
     ScanJob job = job(format, parsingKeys());
     FaultyConnection.install(job.conf(), CLUSTER.connection(), (client,
-      scan) -> FaultyConnection.isProbe(scan) && RowRange.of(scan).hasStart() && !scan.isReversed()
+      scan) -> FaultyConnection.isProbe(scan) && KeyRange.of(scan).hasStart() && !scan.isReversed()
         ? lookUps.open(client, scan)
         : client.getScanner(scan));
     return job;

@@ -31,16 +31,13 @@ import org.apache.hadoop.hbase.HBaseClassTestRule;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
-import org.apache.hadoop.hbase.client.Connection;
-import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.filter.KeyOnlyFilter;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.ProbeSettings;
-import org.apache.hadoop.hbase.mapreduce.settings.ScanSettings;
-import org.apache.hadoop.hbase.mapreduce.split.JobFormat;
 import org.apache.hadoop.hbase.testclassification.LargeTests;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
+import org.apache.hadoop.util.ReflectionUtils;
 import org.junit.BeforeClass;
 import org.junit.ClassRule;
 import org.junit.Test;
@@ -96,14 +93,9 @@ public class TestEqualWorkSplits {
 
   /** Returns what the cuts of a job over one live table rest on, such as "storefiles,probe". */
   static String sourcesOf(ScanJob job) throws IOException {
-    try (Connection connection = ConnectionFactory.createConnection(job.conf())) {
-      return String.join(",",
-        new TablePlanning(job.conf(), new JobFormat(TableInputFormat.class, false))
-          .layoutOf(connection,
-            connection.getTable(TableName.valueOf(job.conf().get(TableInputFormat.INPUT_TABLE))),
-            ScanSettings.serialized(job.conf()).get(), 0)
-          .get().sourceNames());
-    }
+    TableSplits.Preview preview = new TableSplits.Preview(job.conf());
+    ReflectionUtils.newInstance(TableInputFormat.class, job.conf()).getSplits(preview);
+    return String.join(",", preview.layout.sourceNames());
   }
 
   private static void assertEven(ScanJob job, int splits, int rows, double balance)

@@ -15,7 +15,6 @@ package org.apache.hadoop.hbase.mapreduce;
 
 import static org.junit.Assert.assertArrayEquals;
 import static org.junit.Assert.assertEquals;
-import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertNotNull;
 import static org.junit.Assert.assertThrows;
 import static org.junit.Assert.assertTrue;
@@ -84,8 +83,7 @@ public class TestLiveTask {
   @After
   public void assertNoThreadIsLeft() {
     tasks.shutdownNow();
-    assertFalse(Thread.getAllStackTraces().keySet().stream()
-      .anyMatch(thread -> thread.getName().equals("scan-read-ahead")));
+    assertEquals(Collections.emptyList(), ReaderThreads.runningBeside(ScanMonitor.class));
   }
 
   private static ScanJob job(Format format, Scan scan, boolean readAhead) throws IOException {
@@ -105,7 +103,7 @@ public class TestLiveTask {
 
   private static SplitReader open(ScanJob job) throws Exception {
     SplitReader reader = job.open(Iterables.getOnlyElement(job.splits()));
-    TestReaderProgress.awaitProbes();
+    ReaderThreads.awaitLookUps(reader);
     return reader;
   }
 
@@ -159,7 +157,7 @@ public class TestLiveTask {
     }
     // The other waits for a filter that never gets past a row.
     for (ScanJob job : jobs(Arrays.asList(Format.TABLE),
-      new Scan().setFilter(new SlowFilter(8000, ROWS.get(0))))) {
+      new Scan().withStopRow(ROWS.get(1)).setFilter(new SlowFilter(8000, ROWS.get(0))))) {
       SplitReader reader = open(job);
       readers.put(job, reader);
       tasks.submit(reader::next);
@@ -167,8 +165,10 @@ public class TestLiveTask {
     List<Integer> before = signsOfLife(readers.keySet());
     Thread.sleep(3500);
     assertEquals(before, signsOfLife(readers.keySet()));
-    tasks.shutdownNow();
-    assertTrue(tasks.awaitTermination(1, TimeUnit.MINUTES));
+    // A reader may take an interruption for a failure, and try again.
+    do {
+      tasks.shutdownNow();
+    } while (!tasks.awaitTermination(100, TimeUnit.MILLISECONDS));
     // Those that were interrupted throw again.
     readers.values().forEach(IOUtils::closeStream);
   }

@@ -23,7 +23,6 @@ import java.security.PrivilegedExceptionAction;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.commons.lang3.StringUtils;
@@ -32,11 +31,8 @@ import org.apache.hadoop.hbase.HBaseClassTestRule;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Scan;
-import org.apache.hadoop.hbase.mapreduce.estimate.Estimate;
-import org.apache.hadoop.hbase.mapreduce.estimate.RegionScan;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.ProbeSettings;
-import org.apache.hadoop.hbase.mapreduce.split.Planner;
 import org.apache.hadoop.hbase.regionserver.HRegion;
 import org.apache.hadoop.hbase.security.User;
 import org.apache.hadoop.hbase.testclassification.LargeTests;
@@ -218,10 +214,8 @@ public class TestProbedSplits {
   public void testSnapshotsKeepToTheirFiles() throws Exception {
     ScanJob job = job(Format.SNAPSHOT, flushed, new Scan()).set(ProbeSettings.SOURCE_KEY, "probe");
     assertEquals(8, job.splits().size());
-    ScanJob plain = new ScanJob(CLUSTER, Format.SNAPSHOT, flushed, new Scan());
-    List<RegionScan> regions = SnapshotPlanning.regionScans(job.conf(),
-      TableSnapshotInputFormatImpl.getSplits(plain.conf()));
-    assertEquals(EnumSet.of(Estimate.Source.STOREFILES),
-      Planner.of(job.conf()).get().plan(Collections.singletonList(regions)).sources);
+    assertEquals(Collections.singletonList("storefiles"),
+      TableSnapshotInputFormatImpl.plan(job.conf(), TableSnapshotInputFormat.class).layout
+        .sourceNames());
   }
 }

@@ -30,10 +30,8 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HBaseClassTestRule;
 import org.apache.hadoop.hbase.TableName;
-import org.apache.hadoop.hbase.Waiter;
 import org.apache.hadoop.hbase.client.BufferedMutator;
 import org.apache.hadoop.hbase.client.Consistency;
 import org.apache.hadoop.hbase.client.Delete;
@@ -43,6 +41,7 @@ import org.apache.hadoop.hbase.filter.FilterList;
 import org.apache.hadoop.hbase.filter.FirstKeyOnlyFilter;
 import org.apache.hadoop.hbase.filter.KeyOnlyFilter;
 import org.apache.hadoop.hbase.filter.PageFilter;
+import org.apache.hadoop.hbase.mapreduce.scan.SplitProgress;
 import org.apache.hadoop.hbase.security.AccessDeniedException;
 import org.apache.hadoop.hbase.security.visibility.Authorizations;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
@@ -79,23 +78,13 @@ public class TestReaderProgress {
     return CLUSTER.create(keys, Arrays.asList(keys.get(ROWS / 3), keys.get(2 * ROWS / 3)));
   }
 
-  private static boolean isProbing() {
-    return Thread.getAllStackTraces().keySet().stream()
-      .anyMatch(thread -> thread.getName().startsWith("scan-progress"));
-  }
-
-  /** A reader does not wait for its probes, so a test of their effect has to. */
-  public static void awaitProbes() {
-    Waiter.waitFor(new Configuration(false), 60_000, 5, () -> !isProbing());
-  }
-
   /** Returns the greatest distance from the truth, and asserts what must always hold. */
   static double worstError(ScanJob job) throws Exception {
     double worst = 0;
     for (ScanJob.Split split : job.splits()) {
       List<Float> reports = new ArrayList<>();
       try (SplitReader reader = job.open(split)) {
-        awaitProbes();
+        ReaderThreads.awaitLookUps(reader);
         assertEquals(0, reader.progress(), 0);
         while (reader.next() != null) {
           reports.add(reader.progress());
@@ -162,7 +151,7 @@ public class TestReaderProgress {
     reader.setTable(CLUSTER.connection().getTable(sequential));
     reader.setScan(new Scan());
     reader.initialize(null, null);
-    awaitProbes();
+    ReaderThreads.awaitLookUps(reader);
     for (int row = 0; row < ROWS / 2; row++) {
       assertTrue(reader.nextKeyValue());
     }
@@ -221,7 +210,7 @@ public class TestReaderProgress {
           : table.getScanner(scan));
       try (Warnings warnings = new Warnings()) {
         try (SplitReader reader = job.open(job.splits().get(0))) {
-          awaitProbes();
+          ReaderThreads.awaitLookUps(reader);
           assertNotNull(reader.next());
           assertEquals(Keys.text(Keys.AWKWARD.subList(1, Keys.AWKWARD.size())),
             ScanJob.rowsOf(reader.rest()));
@@ -263,7 +252,7 @@ public class TestReaderProgress {
       }
       assertEquals(0, reader.progress(), 0);
       answer.countDown();
-      awaitProbes();
+      ReaderThreads.awaitLookUps(reader);
       assertEquals(0.5, reader.progress(), 0.01);
     }
   }
@@ -279,7 +268,8 @@ public class TestReaderProgress {
     CLUSTER.flush(table);
     for (Format format : EnumSet.of(Format.SNAPSHOT, Format.TABLE)) {
       assertEquals(100, new ScanJob(CLUSTER, format, table, new Scan()).read().size());
-      assertFalse(format.toString(), isProbing());
+      assertEquals(format.toString(), Collections.emptyList(),
+        ReaderThreads.runningBeside(SplitProgress.class));
     }
   }
 

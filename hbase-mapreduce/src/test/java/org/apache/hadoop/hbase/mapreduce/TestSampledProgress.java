@@ -76,7 +76,7 @@ public class TestSampledProgress {
     ScanJob job = job(Format.TABLE, table, new Scan());
     for (int run = 0; run < 10; run++) {
       try (SplitReader reader = job.open(job.splits().get(0))) {
-        TestReaderProgress.awaitProbes();
+        ReaderThreads.awaitLookUps(reader);
         FutureTask<Void> poller = new FutureTask<>(() -> {
           while (reader.progress() < 1 && !Thread.interrupted()) {
             Thread.yield();

@@ -214,6 +214,17 @@ public class TestScanTuning {
       JobClient.runJob(oldJob).getCounters().getCounter(TaskCounter.MAP_INPUT_RECORDS));
   }
 
+  /** In the middle of a row, stock's way to restart would repeat its first pieces. */
+  @Test
+  public void testFailedScannerNeverRepeatsAPiece() throws Exception {
+    for (Format format : Format.live()) {
+      ScanJob job =
+        Faults.afterResults(3).injectInto(job(format, new Scan()).set(BATCH, 5), CLUSTER);
+      assertEquals(ScanJob.cellsOf(CLUSTER.scan(twentyCells, new Scan())),
+        ScanJob.cellsOf(job.read()));
+    }
+  }
+
   @Test
   public void testGroupingMappersGetWholeRows() throws Exception {
     String table = twentyCells.getNameAsString();

@@ -13,9 +13,9 @@
  */
 package org.apache.hadoop.hbase.mapreduce;
 
-import static org.apache.hadoop.hbase.mapreduce.sharing.SharingScanner.RANGES_GIVEN;
-import static org.apache.hadoop.hbase.mapreduce.sharing.SharingScanner.RANGES_TAKEN;
-import static org.apache.hadoop.hbase.mapreduce.sharing.SharingScanner.ROWS_TAKEN;
+import static org.apache.hadoop.hbase.mapreduce.sharing.SharedRanges.RANGES_GIVEN;
+import static org.apache.hadoop.hbase.mapreduce.sharing.SharedRanges.RANGES_TAKEN;
+import static org.apache.hadoop.hbase.mapreduce.sharing.SharedRanges.ROWS_TAKEN;
 import static org.apache.hadoop.hbase.util.Bytes.toBytes;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
@@ -45,8 +45,8 @@ import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.filter.BinaryComparator;
 import org.apache.hadoop.hbase.filter.PageFilter;
 import org.apache.hadoop.hbase.filter.RowFilter;
+import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
-import org.apache.hadoop.hbase.mapreduce.settings.SharingSettings;
 import org.apache.hadoop.hbase.mapreduce.sharing.VirtualTime;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.MediumTests;
@@ -260,7 +260,7 @@ public class TestSharing {
           return results;
         }
         String message = assertThrows(IOException.class, reader::close).getMessage();
-        assertTrue(message, message.contains(SharingSettings.SHARING_KEY));
+        assertTrue(message, message.contains(PlanSettings.SHARING_KEY));
         // The next attempt owes those rows too, although it stops among its own.
         SplitReader retry = job.open(split);
         SharedTasks.readSlowly(retry, 5);
@@ -333,8 +333,8 @@ public class TestSharing {
       assertDeclines(job(format, new Scan().setFilter(new PageFilter(500))), "filter");
       assertDeclines(job(format, new Scan()).set(MRJobConfig.MAP_FAILURES_MAX_PERCENT, 5),
         MRJobConfig.MAP_FAILURES_MAX_PERCENT);
-      assertDeclines(job(format, new Scan()).set(SharingSettings.DIRECTORY_KEY, " "),
-        SharingSettings.DIRECTORY_KEY);
+      assertDeclines(job(format, new Scan()).set(PlanSettings.LEDGER_DIRECTORY_KEY, " "),
+        PlanSettings.LEDGER_DIRECTORY_KEY);
     }
   }
 

@@ -37,8 +37,8 @@ import org.apache.hadoop.hbase.coprocessor.RegionObserver;
 import org.apache.hadoop.hbase.filter.PrefixFilter;
 import org.apache.hadoop.hbase.mapreduce.CellCounter.CellCounterMapper;
 import org.apache.hadoop.hbase.mapreduce.replication.VerifyReplication;
-import org.apache.hadoop.hbase.mapreduce.settings.SharingSettings;
-import org.apache.hadoop.hbase.mapreduce.sharing.SharingScanner;
+import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
+import org.apache.hadoop.hbase.mapreduce.sharing.SharedRanges;
 import org.apache.hadoop.hbase.regionserver.InternalScanner;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.MediumTests;
@@ -93,7 +93,7 @@ public class TestSharingTools {
 
   private static JobConf conf() {
     JobConf conf = ToolJobs.conf(CLUSTER);
-    conf.setBoolean(SharingSettings.SHARING_KEY, true);
+    conf.setBoolean(PlanSettings.SHARING_KEY, true);
     conf.setInt(HConstants.HBASE_CLIENT_SCANNER_CACHING, SLOW_CACHING);
     conf.setInt(ExportUtils.EXPORT_CACHING, SLOW_CACHING);
     return conf;
@@ -101,7 +101,7 @@ public class TestSharingTools {
 
   private static Counters runShared(Job job) throws Exception {
     Counters counters = ToolJobs.run(job);
-    assertTrue(counters.findCounter("HBaseCounters", SharingScanner.ROWS_TAKEN).getValue() > 0);
+    assertTrue(counters.findCounter("HBaseCounters", SharedRanges.ROWS_TAKEN).getValue() > 0);
     return counters;
   }
 
@@ -165,7 +165,7 @@ public class TestSharingTools {
   public void testSplitPlanMakesNoLedger() throws Exception {
     JobConf conf = conf();
     Path ledgers = new Path(ToolJobs.newDirectory());
-    conf.set(SharingSettings.DIRECTORY_KEY, ledgers.toString());
+    conf.set(PlanSettings.LEDGER_DIRECTORY_KEY, ledgers.toString());
     assertEquals(0, ToolRunner.run(conf, new SplitPlan(), words(source.toString())));
     assertFalse(CLUSTER.util().getTestFileSystem().exists(ledgers));
   }

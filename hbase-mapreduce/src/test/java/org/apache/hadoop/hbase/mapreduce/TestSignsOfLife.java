@@ -14,10 +14,14 @@
 package org.apache.hadoop.hbase.mapreduce;
 
 import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertThrows;
 import static org.junit.Assert.assertTrue;
 
+import java.io.IOException;
 import java.util.EnumSet;
 import java.util.List;
+import org.apache.hadoop.hbase.Cell;
+import org.apache.hadoop.hbase.DoNotRetryIOException;
 import org.apache.hadoop.hbase.HBaseClassTestRule;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
@@ -53,6 +57,38 @@ public class TestSignsOfLife {
           .set(HConstants.HBASE_CLIENT_SCANNER_TIMEOUT_PERIOD, 60_000);
       assertEquals(format.toString(), Keys.text(ROWS.subList(59, 60)), ScanJob.rowsOf(job.read()));
       assertTrue(format + " " + job.reporter().signsOfLife(), job.reporter().signsOfLife() >= 3);
+    }
+  }
+
+  /** The client retries such a scan by itself, and after each heartbeat it counts from 0 again. */
+  @Test
+  public void testLastingFaultBehindAHeartbeatFailsTheTask() throws Exception {
+    TableName table = CLUSTER.create(ROWS, Keys.of(), 1, 8);
+    for (Format format : EnumSet.of(Format.TABLE, Format.MAPRED_TABLE)) {
+      ScanJob job = new ScanJob(CLUSTER, format, table, new Scan().setFilter(new BrokenFilter()))
+        .set(HConstants.HBASE_CLIENT_SCANNER_TIMEOUT_PERIOD, 60_000)
+        .set(HConstants.HBASE_CLIENT_RETRIES_NUMBER, 2);
+      String message = assertThrows(DoNotRetryIOException.class, job::read).getMessage();
+      assertTrue(message, message.contains("failed 3 times"));
+    }
+  }
+
+  /** Fails at the first row that it would let through. */
+  public static final class BrokenFilter extends SlowFilter {
+    BrokenFilter() {
+      super(60, ROWS.get(12));
+    }
+
+    @Override
+    public ReturnCode filterCell(Cell cell) throws IOException {
+      if (super.filterCell(cell) == ReturnCode.INCLUDE) {
+        throw new IOException("Injected failure");
+      }
+      return ReturnCode.NEXT_ROW;
+    }
+
+    public static BrokenFilter parseFrom(byte[] bytes) {
+      return new BrokenFilter();
     }
   }
 }

@@ -15,6 +15,7 @@ package org.apache.hadoop.hbase.mapreduce;
 
 import static org.apache.hadoop.hbase.util.Bytes.toBytes;
 import static org.apache.hadoop.hbase.util.Bytes.toStringBinary;
+import static org.junit.Assert.assertArrayEquals;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
 
@@ -32,7 +33,11 @@ import org.apache.hadoop.hbase.HBaseClassTestRule;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.filter.Filter;
+import org.apache.hadoop.hbase.filter.FilterBase;
+import org.apache.hadoop.hbase.filter.FilterList;
 import org.apache.hadoop.hbase.filter.KeyOnlyFilter;
+import org.apache.hadoop.hbase.filter.PageFilter;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.MediumTests;
@@ -59,6 +64,13 @@ public class TestSkewRatioSplits {
   private static final int[] ROWS = {45, 45, 45, 45, 824, 168, 45, 45};
 
   private static TableName text;
+
+  /** A filter that is not HBase's. */
+  public static final class Unknown extends FilterBase {
+    public static Unknown parseFrom(byte[] bytes) {
+      return new Unknown();
+    }
+  }
 
   @BeforeClass
   public static void createTable() throws IOException {
@@ -110,11 +122,12 @@ public class TestSkewRatioSplits {
     }
     ScanJob job = job(Format.TABLE, binary).set(PlanSettings.TEXT_KEY, false);
     try (SplitReader combined = job.open(job.splits().get(0))) {
-      TestReaderProgress.awaitProbes();
+      ReaderThreads.awaitLookUps(combined);
       for (int row = 0; row < 68; row++) {
         combined.next();
       }
-      assertEquals("Progress runs over all regions of a split", 1 / 3.0, combined.progress(), 0.2);
+      // The rows of the second of three regions crowd at its start.
+      assertEquals("Progress runs over all regions of a split", 1 / 3.0, combined.progress(), 0.01);
     }
   }
 
@@ -133,6 +146,30 @@ public class TestSkewRatioSplits {
     TableName table = CLUSTER.create(Keys.of("only"), Keys.of("a", "b", "c"), 3, 1 << 20);
     assertEquals(Arrays.asList(0, 1),
       Lists.transform(job(Format.TABLE, table).readEach(), List::size));
+  }
+
+  @Test
+  public void testFilterThatKeepsStateOrIsUnknownKeepsItsRegions() throws Exception {
+    for (Format format : Format.live()) {
+      for (Filter filter : Arrays.asList(new PageFilter(1000), new FilterList(new Unknown()))) {
+        try (Warnings warnings = new Warnings()) {
+          assertEquals(ROWS.length, new ScanJob(CLUSTER, format, text, new Scan().setFilter(filter))
+            .set(PlanSettings.SKEW_RULE_KEY, true).splits().size());
+          warnings.assertOne("state from one row to the next");
+        }
+      }
+    }
+  }
+
+  @Test
+  public void testCutIsARowIfAFilterWouldBeShownIt() throws Exception {
+    Scan scan =
+      new Scan().addColumn(SharedCluster.FAMILY, toBytes("q00")).setFilter(new KeyOnlyFilter());
+    ScanJob job =
+      new ScanJob(CLUSTER, Format.TABLE, text, scan).set(PlanSettings.SKEW_RULE_KEY, true);
+    assertSixSplits(job);
+    assertArrayEquals(job.readEach().get(3).get(0).getRow(),
+      ((TableSplit) job.splits().get(3).writable).getStartRow());
   }
 
   @Test

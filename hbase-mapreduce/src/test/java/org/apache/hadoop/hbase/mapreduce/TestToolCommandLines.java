@@ -33,7 +33,7 @@ import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.filter.PrefixFilter;
 import org.apache.hadoop.hbase.io.TimeRange;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
 import org.apache.hadoop.hbase.mapreduce.replication.VerifyReplication;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.MediumTests;
@@ -212,7 +212,7 @@ public class TestToolCommandLines {
   }
 
   private static void assertRange(String expected, Scan scan) {
-    assertEquals(expected, RowRange.of(scan).toString());
+    assertEquals(expected, KeyRange.of(scan).toString());
   }
 
   private static void assertTimes(long from, long to, Scan scan) {

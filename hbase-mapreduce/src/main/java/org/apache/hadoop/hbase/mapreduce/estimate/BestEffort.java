@@ -122,8 +122,8 @@ public final class BestEffort implements Closeable {
     T about(T item) throws IOException;
   }
 
-  /** Returns each item as a look-up in the files has improved it, or else as it was. */
-  <T> List<T> improve(List<T> items, LookUp<T> lookUp) throws IOException {
+  /** Returns each item as a look-up has improved it, or else as it was. */
+  public <T> List<T> improve(List<T> items, LookUp<T> lookUp) throws IOException {
     return orElse(runAll(Lists.transform(items, item -> () -> lookUp.about(item))), items);
   }
 

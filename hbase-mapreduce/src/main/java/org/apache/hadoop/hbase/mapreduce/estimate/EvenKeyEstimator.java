@@ -18,22 +18,21 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
 import org.apache.yetus.audience.InterfaceAudience;
 
 /** The last resort: bytes lie evenly in the key space, from a region's first row to its last. */
 @InterfaceAudience.Private
-final class EvenKeyEstimator implements Estimator {
+final class EvenKeyEstimator {
   private final BestEffort effort;
 
   EvenKeyEstimator(BestEffort effort) {
     this.effort = effort;
   }
 
-  @Override
-  public List<Estimate> locate(List<Estimate> rough, Precision precision) throws IOException {
-    List<Estimate> placed =
-      effort.improve(rough, Estimate::host, known -> known.subject.rowBounds(known.probeSource())
+  List<Estimate> locate(List<Estimate> rough, Precision precision) throws IOException {
+    List<Estimate> placed = effort.improve(rough, Estimate::host,
+      known -> RowProbe.boundsOf(known.probeSource(), known.subject.scan, known.subject.span())
         .map(bounds -> evenOver(bounds, known, precision)).orElse(known));
     // Where the rows could not be found, the region's own bounds stand in for them.
     placed.replaceAll(
@@ -41,9 +40,9 @@ final class EvenKeyEstimator implements Estimator {
     return placed;
   }
 
-  private static Estimate evenOver(RowRange range, Estimate known, Precision precision) {
+  private static Estimate evenOver(KeyRange range, Estimate known, Precision precision) {
     // A few unseen rows do not make a guess of the files' distribution.
-    Set<Estimate.Source> source = known.unseenShare() > Estimates.TOO_MUCH_UNSEEN
+    Set<Estimate.Source> source = known.unseenShare() > LayeredEstimator.TOO_MUCH_UNSEEN
       ? EnumSet.of(Estimate.Source.KEYS)
       : known.sources();
     return known.completedBy(KeyDistribution.even(range, Math.max(1, known.size())), source,

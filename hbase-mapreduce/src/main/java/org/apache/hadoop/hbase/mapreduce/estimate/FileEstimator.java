@@ -27,7 +27,7 @@ import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.io.compress.Compression;
 import org.apache.hadoop.hbase.io.encoding.DataBlockEncoding;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange.Basis;
 import org.apache.yetus.audience.InterfaceAudience;
 
@@ -38,7 +38,7 @@ import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
  * reports beyond the files is taken for its memstore.
  */
 @InterfaceAudience.Private
-final class FileEstimator implements Estimator {
+final class FileEstimator {
   private final BestEffort effort;
   private final boolean atAnyCost;
   /** For each scan, the bytes on disk that one byte of a memstore stands for. */
@@ -51,8 +51,7 @@ final class FileEstimator implements Estimator {
   }
 
   /** Goes by the files' lengths, and by their indexes only where lengths would mislead. */
-  @Override
-  public List<Estimate> measure(List<Estimate> rough, Precision precision) throws IOException {
+  List<Estimate> measure(List<Estimate> rough, Precision precision) throws IOException {
     return improve(rough, known -> isTooDear(known) ? known : read(known, files -> {
       RegionScan subject = known.subject;
       // More than the server knows of means that a compaction's input is still there.
@@ -64,11 +63,11 @@ final class FileEstimator implements Estimator {
     }));
   }
 
-  @Override
-  public List<Estimate> locate(List<Estimate> rough, Precision precision) throws IOException {
+  /** Reads the files' indexes, which may correct sizes too. */
+  List<Estimate> locate(List<Estimate> rough, Precision precision) throws IOException {
     // Any other look into a snapshot opens its files too.
     return improve(rough,
-      known -> !known.subject.isSnapshot() && isTooDear(known) ? known : read(known, files -> {
+      known -> !known.subject.data.isSnapshot() && isTooDear(known) ? known : read(known, files -> {
         Estimate indexed = index(known, files, precision);
         // A region that is being cut was thought to have rows, which the files may not show.
         return indexed.size() > 0 ? indexed : known;
@@ -95,7 +94,7 @@ final class FileEstimator implements Estimator {
   }
 
   private boolean isTooDear(RegionScan subject, RegionInfo region) throws IOException {
-    RowRange whole = RowRange.of(region);
+    KeyRange whole = KeyRange.of(region);
     return !atAnyCost && RegionFiles.areTooMany(subject, region,
       subject.selected.stream().map(whole::intersect).noneMatch(whole::equals));
   }

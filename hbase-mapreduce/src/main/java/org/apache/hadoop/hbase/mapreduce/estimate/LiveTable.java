@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.RegionInfo;
 import org.apache.hadoop.hbase.client.RegionLocator;
@@ -26,7 +27,8 @@ import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.client.TableDescriptor;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
 import org.apache.hadoop.hbase.security.AccessDeniedException;
 import org.apache.hadoop.hbase.util.CommonFSUtils;
 import org.apache.hadoop.hbase.util.FSTableDescriptors;
@@ -40,20 +42,29 @@ public final class LiveTable implements TableData {
   private final Configuration conf;
   private final Connection connection;
   private final Table table;
-  private final boolean asksMaster;
+  private final TableRegions regions;
   private TableDescriptor descriptor;
   /** Null until the first look-up. */
   private volatile Table forLookUps;
 
   /**
    * @param connection the table's, or null if that is not known
-   * @param asksMaster false for a task, since thousands of them would all ask at once
+   * @param regions    the listing that a job is planned from, or null in a task
    */
-  public LiveTable(Configuration conf, Connection connection, Table table, boolean asksMaster) {
-    this.asksMaster = asksMaster;
+  public LiveTable(Configuration conf, Connection connection, Table table, TableRegions regions) {
     this.conf = conf;
     this.connection = connection;
     this.table = table;
+    this.regions = regions;
+  }
+
+  LiveTable withConf(Configuration other) {
+    return new LiveTable(other, connection, table, regions);
+  }
+
+  @Override
+  public TableName name() {
+    return table.getName();
   }
 
   @Override
@@ -76,7 +87,8 @@ public final class LiveTable implements TableData {
   public synchronized TableDescriptor descriptor() throws IOException {
     if (descriptor == null) {
       try {
-        descriptor = asksMaster ? table.getDescriptor() : descriptorInFiles();
+        // Thousands of tasks would all ask the master at once.
+        descriptor = regions == null ? descriptorInFiles() : table.getDescriptor();
       } catch (AccessDeniedException e) {
         // The master asks for ADMIN or CREATE, which a job that reads the table need not have.
         descriptor = descriptorInFiles();
@@ -98,16 +110,32 @@ public final class LiveTable implements TableData {
   }
 
   @Override
-  public List<RegionInfo> regionsIn(RowRange range) throws IOException {
-    List<RegionInfo> regions = new ArrayList<>();
+  public List<RegionInfo> regionsIn(KeyRange range) throws IOException {
+    List<RegionInfo> found = new ArrayList<>();
     try (RegionLocator locator = table.getRegionLocator()) {
       byte[] key = range.start();
       do {
         RegionInfo region = locator.getRegionLocation(key).getRegion();
-        regions.add(region);
+        found.add(region);
         key = region.getEndKey();
       } while (range.canBeCutAt(key));
     }
-    return regions;
+    return found;
+  }
+
+  @Override
+  public List<SizedRange> regionsOf(List<SizedRange> ranges) throws IOException {
+    List<SizedRange> parts = new ArrayList<>();
+    for (SizedRange range : ranges) {
+      parts.addAll(regions.describeEach(range.range()));
+    }
+    return parts;
+  }
+
+  /** Returns the host that serves the row. */
+  public String hostOf(byte[] row) throws IOException {
+    try (RegionLocator locator = table.getRegionLocator()) {
+      return locator.getRegionLocation(row).getHostname();
+    }
   }
 }

@@ -34,7 +34,7 @@ import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.filter.KeyOnlyFilter;
 import org.apache.hadoop.hbase.mapreduce.estimate.probe.RangeProbe;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange.Basis;
 import org.apache.hadoop.hbase.mapreduce.settings.ProbeSettings;
 import org.apache.hadoop.hbase.util.Bytes;
@@ -48,7 +48,7 @@ import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
  * however many of the job's scans touch it.
  */
 @InterfaceAudience.Private
-final class ProbeEstimator implements Estimator {
+final class ProbeEstimator {
   /** Of a region's seeks, and of the job's, one in so many may go to finding the scans' shares. */
   private static final int SHARE_DIVISOR = 4;
   /** Of a region's seeks, one in so many may go to each end beyond its files. */
@@ -81,25 +81,24 @@ final class ProbeEstimator implements Estimator {
   }
 
   /** Settles what files and reports have left open about sizes. */
-  @Override
-  public List<Estimate> measure(List<Estimate> rough, Precision precision) throws IOException {
+  List<Estimate> measure(List<Estimate> rough, Precision precision) throws IOException {
     List<Estimate> all = new ArrayList<>(rough);
     // With neither a file nor a report, only a scan shows that a region is empty.
-    Estimates.update(all, known -> known.isGuessed() && known.hasDistribution(),
+    LayeredEstimator.update(all, known -> known.isGuessed() && known.hasDistribution(),
       some -> effort.improve(some, Estimate::host,
         known -> hasRows(known, known.subject.span(), 1) ? known : known.withFiles(0, 0, 0)));
-    Estimates.update(all, known -> known.unseen() < known.memstore(),
+    LayeredEstimator.update(all, known -> known.unseen() < known.memstore(),
       some -> effort.improve(some, Estimate::host, ProbeEstimator::withMemstoreBeyondFiles));
     Predicate<Estimate> unmeasuredPart = known -> known.subject.isClipped()
       && known.subject.isReported() && known.size() > 0 && known.isBlind();
     Map<String, Long> parts = all.stream().filter(unmeasuredPart)
       .collect(Collectors.groupingBy(ProbeEstimator::regionOf, Collectors.counting()));
-    Estimates.update(all, unmeasuredPart.and(known -> parts.get(regionOf(known))
+    LayeredEstimator.update(all, unmeasuredPart.and(known -> parts.get(regionOf(known))
       * SEEKS_FOR_A_SMALL_PART <= settings.probes / SHARE_DIVISOR), some -> {
         grant(some, known -> 1);
         return effort.improve(some, Estimate::host, ProbeEstimator::readIfSmall);
       });
-    Estimates.update(all, unmeasuredPart, this::withShares);
+    LayeredEstimator.update(all, unmeasuredPart, this::withShares);
     return all;
   }
 
@@ -132,7 +131,7 @@ final class ProbeEstimator implements Estimator {
 
   /** Rising keys leave the memstore beyond the files' ends, and scattered ones only a few rows. */
   private static Estimate withMemstoreBeyondFiles(Estimate known) throws IOException {
-    for (RowRange end : known.distribution().rangesAround(known.subject.span())) {
+    for (KeyRange end : known.distribution().rangesAround(known.subject.span())) {
       if (!end.isEmpty() && hasRows(known, end, RangeProbe.ROWS_PER_SEEK)) {
         return known.withFiles(known.size() - known.unseen(), known.memstore(), known.memstore());
       }
@@ -140,7 +139,7 @@ final class ProbeEstimator implements Estimator {
     return known;
   }
 
-  private static boolean hasRows(Estimate known, RowRange range, int rows) throws IOException {
+  private static boolean hasRows(Estimate known, KeyRange range, int rows) throws IOException {
     Scan probe = RowProbe.keyOnly(known.subject.scan, range, false).setLimit(rows).setCaching(rows);
     try (ResultScanner scanner = known.probeSource().open(probe)) {
       return scanner.next(rows).length == rows;
@@ -195,19 +194,19 @@ final class ProbeEstimator implements Estimator {
     Iterator<KeyDistribution> found = prober.probe(ends).iterator();
     return indexed.stream().map(known -> {
       long beyond = found.next().size() + found.next().size();
-      return beyond < Estimates.TOLERANCE * known.size()
+      return beyond < LayeredEstimator.TOLERANCE * known.size()
         ? known
         : known.withFiles(0, known.size(), 0);
     }).collect(Collectors.toList());
   }
 
-  @Override
-  public List<Estimate> locate(List<Estimate> rough, Precision precision) throws IOException {
+  /** Finds out where the bytes are, which may correct sizes too. */
+  List<Estimate> locate(List<Estimate> rough, Precision precision) throws IOException {
     Iterator<Integer> seeks = grant(rough, known -> seeksToCut(known, precision)).iterator();
     List<Prober.Target> targets = new ArrayList<>();
     for (Estimate known : rough) {
       int granted = seeks.next();
-      List<RowRange> ranges = rangesToProbe(known);
+      List<KeyRange> ranges = rangesToProbe(known);
       Prober.Budget budget = (bytes,
         cost) -> Math.min(granted, settings.seeksFor(hasSize(known) ? known.size() : bytes, cost))
           / ranges.size();
@@ -217,7 +216,7 @@ final class ProbeEstimator implements Estimator {
         && !known.subject.rows.region().isPresent()
         && ranges.equals(Collections.singletonList(known.subject.rows.range()))
         && !TimeWindow.hasTimeRange(known.subject.scan);
-      for (RowRange range : ranges) {
+      for (KeyRange range : ranges) {
         Prober.Target target = target(known, range, budget, precision.samplesFor(known));
         targets.add(mayDecline ? target.onlyIfBetterThanArithmetic() : target);
       }
@@ -231,8 +230,8 @@ final class ProbeEstimator implements Estimator {
       .collect(Collectors.toList());
   }
 
-  private static List<RowRange> rangesToProbe(Estimate known) {
-    List<RowRange> selected = known.subject.selected;
+  private static List<KeyRange> rangesToProbe(Estimate known) {
+    List<KeyRange> selected = known.subject.selected;
     return selected.size() > MAX_RANGES
       ? Collections.singletonList(known.subject.span())
       : selected;
@@ -281,7 +280,7 @@ final class ProbeEstimator implements Estimator {
     return granted;
   }
 
-  private static Prober.Target target(Estimate known, RowRange range, Prober.Budget seeks,
+  private static Prober.Target target(Estimate known, KeyRange range, Prober.Budget seeks,
     int maxSamples) {
     return new Prober.Target(known.probeSource(), known.subject.scan, range, known.host(), seeks,
       maxSamples);

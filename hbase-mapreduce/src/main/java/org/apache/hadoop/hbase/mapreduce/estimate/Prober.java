@@ -29,7 +29,7 @@ import org.apache.hadoop.hbase.filter.FirstKeyOnlyFilter;
 import org.apache.hadoop.hbase.filter.KeyOnlyFilter;
 import org.apache.hadoop.hbase.mapreduce.estimate.probe.RangeProbe;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.hbase.util.Pair;
 import org.apache.yetus.audience.InterfaceAudience;
@@ -73,14 +73,14 @@ public final class Prober {
   public static final class Target {
     private final RowSource source;
     private final Scan scan;
-    private final RowRange range;
+    private final KeyRange range;
     private final String host;
     private final Budget budget;
     private final int maxSamples;
     private boolean mustBeatArithmetic;
 
     /** @param scan says which families count */
-    public Target(RowSource source, Scan scan, RowRange range, String host, Budget budget,
+    public Target(RowSource source, Scan scan, KeyRange range, String host, Budget budget,
       int maxSamples) {
       this.source = source;
       this.scan = scan;
@@ -190,10 +190,10 @@ public final class Prober {
 
   private final class Seek implements Callable<List<Pair<byte[], Long>>> {
     final Run run;
-    final RowRange range;
+    final KeyRange range;
     long cost;
 
-    Seek(Run run, RowRange range) {
+    Seek(Run run, KeyRange range) {
       this.run = run;
       this.range = range;
     }

@@ -33,7 +33,7 @@ import org.apache.hadoop.hbase.client.RegionInfo;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.TableDescriptor;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
 import org.apache.hadoop.hbase.regionserver.HRegionFileSystem;
 import org.apache.hadoop.hbase.regionserver.StoreContext;
 import org.apache.hadoop.hbase.regionserver.StoreFileInfo;
@@ -61,7 +61,7 @@ public final class RegionFiles {
   private final Configuration conf;
   private final FileSystem fs;
   /** A reference shows all of its parent's file, and only the region's bounds say what counts. */
-  private final List<RowRange> selected;
+  private final List<KeyRange> selected;
   private final List<StoreFile> scanned = new ArrayList<>();
   private long scannedBytes;
   private long listedBytes;
@@ -70,7 +70,7 @@ public final class RegionFiles {
   private RegionFiles(RegionScan subject, RegionInfo region) throws IOException {
     TableData data = subject.data;
     this.conf = data.conf();
-    this.selected = subject.selected.stream().map(RowRange.of(region)::intersect)
+    this.selected = subject.selected.stream().map(KeyRange.of(region)::intersect)
       .filter(range -> !range.isEmpty()).collect(Collectors.toList());
     Path tableDir = data.directory();
     fs = tableDir.getFileSystem(conf);

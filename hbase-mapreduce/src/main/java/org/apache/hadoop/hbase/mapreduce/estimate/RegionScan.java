@@ -13,24 +13,19 @@
  */
 package org.apache.hadoop.hbase.mapreduce.estimate;
 
-import java.io.IOException;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptor;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.TableDescriptor;
-import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRanges;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.FilterKeys;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
 import org.apache.yetus.audience.InterfaceAudience;
 
 import org.apache.hbase.thirdparty.com.google.common.collect.Iterables;
-import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 
 /** What one scan reads of one region, and the means to look into it. Instances are never equal. */
 @InterfaceAudience.Private
@@ -39,28 +34,18 @@ public final class RegionScan {
   public final SizedRange rows;
   public final Scan scan;
   public final TableData data;
-  final KeyRanges keys;
+  final FilterKeys keys;
   /** The parts of the rows that the scan's filter can let through. */
-  final List<RowRange> selected;
+  final List<KeyRange> selected;
 
   /** @param keys those of the scan, which all its regions share */
-  public RegionScan(SizedRange rows, TableData data, Scan scan, KeyRanges keys) {
+  public RegionScan(SizedRange rows, TableData data, Scan scan, FilterKeys keys) {
     this.rows = rows;
     this.data = data;
     this.scan = scan;
     this.keys = keys;
     selected =
       scan.hasFilter() ? keys.within(rows.range()) : Collections.singletonList(rows.range());
-  }
-
-  /** A snapshot's split names one region, and its files hold all its rows. */
-  boolean isSnapshot() {
-    return data instanceof RestoredRegion;
-  }
-
-  /** Returns whether one split may go on from these rows into those. */
-  public boolean leadsTo(RegionScan next) {
-    return !isSnapshot() && rows.range().isFollowedBy(next.rows.range());
   }
 
   RegionScan withSize(long size, SizedRange.Basis basis) {
@@ -74,15 +59,15 @@ public final class RegionScan {
   }
 
   /** Returns the keys of the whole region, as far as they are known. */
-  RowRange wholeRange() {
-    return rows.region().map(RowRange::of).orElse(rows.range());
+  KeyRange wholeRange() {
+    return rows.region().map(KeyRange::of).orElse(rows.range());
   }
 
   /** Returns the range from the first key that the scan can get to the last. */
-  RowRange span() {
+  KeyRange span() {
     return selected.isEmpty()
-      ? RowRange.EMPTY
-      : RowRange.of(selected.get(0).start(), Iterables.getLast(selected).stop());
+      ? KeyRange.EMPTY
+      : KeyRange.of(selected.get(0).start(), Iterables.getLast(selected).stop());
   }
 
   /** Returns whether the scan's bounds or its filter leave out some of the region's keys. */
@@ -100,31 +85,5 @@ public final class RegionScan {
     return scan.hasFamilies()
       ? Math.min(1, scan.numFamilies() / (double) table.getColumnFamilyCount())
       : 1;
-  }
-
-  /**
-   * Returns for each region the range from its first row to its last. That is empty if it has no
-   * row, and the scanned range itself if the look-up fails.
-   */
-  public static List<RowRange> rowBoundsOf(List<RegionScan> regions) throws IOException {
-    try (BestEffort effort =
-      BestEffort.forPlanning("Large regions are cut between their boundaries")) {
-      List<Optional<RowRange>> found = effort.runAll(Lists.transform(regions,
-        region -> () -> region.rowBounds(region.data).orElse(RowRange.EMPTY)));
-      return IntStream.range(0, regions.size())
-        .mapToObj(i -> found.get(i).orElse(regions.get(i).rows.range()))
-        .collect(Collectors.toList());
-    }
-  }
-
-  /** Probes for the range from the first row to the last, if there is a row. */
-  Optional<RowRange> rowBounds(RowSource source) throws IOException {
-    Optional<byte[]> first = RowProbe.rowOf(source, RowProbe.keyOnly(scan, span(), false));
-    if (!first.isPresent()) {
-      return Optional.empty();
-    }
-    // Rows can change between the two scans.
-    return RowProbe.rowOf(source, RowProbe.keyOnly(scan, span(), true))
-      .map(last -> RowRange.closed(first.get(), last)).filter(bounds -> !bounds.isEmpty());
   }
 }

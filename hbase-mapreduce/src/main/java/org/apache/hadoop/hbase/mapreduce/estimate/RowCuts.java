@@ -28,7 +28,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.apache.hadoop.hbase.client.ClientSideRegionScanner;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.filter.KeyOnlyFilter;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.yetus.audience.InterfaceAudience;
@@ -60,27 +60,22 @@ public final class RowCuts {
       && scan.getFamilyMap().values().stream().anyMatch(names -> names != null && !names.isEmpty());
   }
 
-  /** Returns an effort for the cuts of a job that is being planned. */
-  public static BestEffort effort() {
-    return BestEffort.forPlanning("Cuts for which no row is found are dropped");
-  }
-
   /**
    * Returns the pieces with their cuts at rows, if the scan needs that.
-   * @param pieces ascending parts of the uncut ranges
-   * @param uncut  ranges of one scan, whose own starts stay as they are
+   * @param uncut  ranges of the scan, whose own starts stay as they are
+   * @param pieces ascending parts of those
    */
-  public static List<SizedRange> move(List<SizedRange> pieces, List<RegionScan> uncut,
-    BestEffort effort) throws IOException {
-    if (uncut.isEmpty() || !areNeededFor(uncut.get(0).scan)) {
+  public static List<SizedRange> move(TableData data, Scan scan, List<SizedRange> uncut,
+    List<SizedRange> pieces, BestEffort effort) throws IOException {
+    if (!areNeededFor(scan)) {
       return pieces;
     }
-    NavigableMap<byte[], RegionScan> byStart = new TreeMap<>(Bytes.BYTES_COMPARATOR);
-    uncut.forEach(region -> byStart.put(region.rows.range().start(), region));
-    SetMultimap<RegionScan, RowRange> afterCuts = LinkedHashMultimap.create();
+    NavigableMap<byte[], SizedRange> byStart = new TreeMap<>(Bytes.BYTES_COMPARATOR);
+    uncut.forEach(region -> byStart.put(region.range().start(), region));
+    SetMultimap<SizedRange, KeyRange> afterCuts = LinkedHashMultimap.create();
     for (int i = 1; i < pieces.size(); i++) {
-      RowRange piece = pieces.get(i).range();
-      Map.Entry<byte[], RegionScan> region = byStart.floorEntry(piece.start());
+      KeyRange piece = pieces.get(i).range();
+      Map.Entry<byte[], SizedRange> region = byStart.floorEntry(piece.start());
       if (
         region != null && !Bytes.equals(region.getKey(), piece.start())
           && pieces.get(i - 1).range().isFollowedBy(piece)
@@ -88,8 +83,8 @@ public final class RowCuts {
         afterCuts.put(region.getValue(), piece);
       }
     }
-    Map<RowRange, byte[]> firstRows = firstRows(afterCuts, effort);
-    Set<RowRange> toMove = new HashSet<>(afterCuts.values());
+    Map<KeyRange, byte[]> firstRows = firstRows(data, scan, afterCuts, effort);
+    Set<KeyRange> toMove = new HashSet<>(afterCuts.values());
     List<SizedRange> moved = new ArrayList<>();
     for (SizedRange piece : pieces) {
       if (toMove.contains(piece.range()) && !moved.isEmpty()) {
@@ -106,21 +101,21 @@ public final class RowCuts {
     SizedRange both = SizedRange.combine(Arrays.asList(before, after));
     return row == null || !both.range().canBeCutAt(row)
       ? Collections.singletonList(both)
-      : Arrays.asList(before.part(RowRange.of(before.range().start(), row), before.size()),
-        after.part(RowRange.of(row, after.range().stop()), after.size()));
+      : Arrays.asList(before.part(KeyRange.of(before.range().start(), row), before.size()),
+        after.part(KeyRange.of(row, after.range().stop()), after.size()));
   }
 
-  private static Map<RowRange, byte[]> firstRows(SetMultimap<RegionScan, RowRange> pieces,
-    BestEffort effort) throws IOException {
-    Map<RowRange, byte[]> found = new ConcurrentHashMap<>();
+  private static Map<KeyRange, byte[]> firstRows(TableData data, Scan scan,
+    SetMultimap<SizedRange, KeyRange> pieces, BestEffort effort) throws IOException {
+    Map<KeyRange, byte[]> found = new ConcurrentHashMap<>();
     List<Callable<Void>> lookUps = new ArrayList<>();
     List<String> hosts = new ArrayList<>();
-    for (RegionScan region : pieces.keySet()) {
-      for (List<RowRange> some : Iterables.partition(pieces.get(region),
-        region.isSnapshot() ? LOOK_UPS_PER_OPENING : 1)) {
-        hosts.add(region.rows.host());
+    for (SizedRange region : pieces.keySet()) {
+      for (List<KeyRange> some : Iterables.partition(pieces.get(region),
+        data.isSnapshot() ? LOOK_UPS_PER_OPENING : 1)) {
+        hosts.add(region.host());
         lookUps.add(() -> {
-          lookUp(region, some, found);
+          lookUp(data, scan, some, found);
           return null;
         });
       }
@@ -129,20 +124,19 @@ public final class RowCuts {
     return found;
   }
 
-  private static void lookUp(RegionScan region, List<RowRange> pieces, Map<RowRange, byte[]> found)
-    throws IOException {
-    try (ClientSideRegionScanner opened = region.isSnapshot()
-      ? ((RestoredRegion) region.data).open(firstCell(region.scan, pieces.get(0)))
-      : null) {
-      RowSource rows = opened == null ? region.data : new OpenRegion(opened);
-      for (RowRange piece : pieces) {
-        RowProbe.rowOf(rows, firstCell(region.scan, piece)).ifPresent(row -> found.put(piece, row));
+  private static void lookUp(TableData data, Scan scan, List<KeyRange> pieces,
+    Map<KeyRange, byte[]> found) throws IOException {
+    try (ClientSideRegionScanner opened =
+      data.isSnapshot() ? ((RestoredSnapshot) data).open(firstCell(scan, pieces.get(0))) : null) {
+      RowSource rows = opened == null ? data : new OpenRegion(opened);
+      for (KeyRange piece : pieces) {
+        RowProbe.rowOf(rows, firstCell(scan, piece)).ifPresent(row -> found.put(piece, row));
       }
     }
   }
 
   /** Has no FirstKeyOnlyFilter, which drops a whole row whose first cell a label hides. */
-  private static Scan firstCell(Scan scan, RowRange piece) throws IOException {
+  private static Scan firstCell(Scan scan, KeyRange piece) throws IOException {
     return RowProbe.keyOnly(scan, piece, false).setFilter(new KeyOnlyFilter()).setBatch(1);
   }
 }

@@ -21,7 +21,7 @@ import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.filter.FilterList;
 import org.apache.hadoop.hbase.filter.FirstKeyOnlyFilter;
 import org.apache.hadoop.hbase.filter.KeyOnlyFilter;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
 import org.apache.hadoop.hbase.security.visibility.VisibilityConstants;
 import org.apache.yetus.audience.InterfaceAudience;
 
@@ -36,7 +36,7 @@ public final class RowProbe {
    * leaves out columns, time ranges and the filter, since with those the first match could be a
    * whole region away.
    */
-  public static Scan keyOnly(Scan scan, RowRange range, boolean highest) throws IOException {
+  public static Scan keyOnly(Scan scan, KeyRange range, boolean highest) throws IOException {
     Scan probe = range.applyTo(new Scan().setReversed(highest));
     // Any other attribute may drive a coprocessor, which the probe would run without its filter.
     probe.setAttribute(VisibilityConstants.VISIBILITY_LABELS_ATTR_KEY,
@@ -60,5 +60,17 @@ public final class RowProbe {
     try (ResultScanner scanner = source.open(probe)) {
       return Optional.ofNullable(scanner.next()).map(Result::getRow);
     }
+  }
+
+  /** Returns the keys from the first row of the range to the last, if it has a row. */
+  public static Optional<KeyRange> boundsOf(RowSource source, Scan scan, KeyRange range)
+    throws IOException {
+    Optional<byte[]> first = rowOf(source, keyOnly(scan, range, false));
+    if (!first.isPresent()) {
+      return Optional.empty();
+    }
+    // Rows can change between the two scans.
+    return rowOf(source, keyOnly(scan, range, true)).map(last -> KeyRange.closed(first.get(), last))
+      .filter(bounds -> !bounds.isEmpty());
   }
 }

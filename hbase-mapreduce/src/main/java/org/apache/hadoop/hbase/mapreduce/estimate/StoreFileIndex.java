@@ -13,9 +13,8 @@
  */
 package org.apache.hadoop.hbase.mapreduce.estimate;
 
-import java.io.ByteArrayInputStream;
 import java.io.Closeable;
-import java.io.DataInputStream;
+import java.io.DataInput;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -25,19 +24,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.fs.FilterFileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.KeyValue;
 import org.apache.hadoop.hbase.io.TimeRange;
-import org.apache.hadoop.hbase.io.hfile.CacheConfig;
 import org.apache.hadoop.hbase.io.hfile.HFile;
-import org.apache.hadoop.hbase.io.hfile.HFileBlock;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
-import org.apache.hadoop.hbase.nio.ByteBuff;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
 import org.apache.hadoop.hbase.regionserver.HStoreFile;
 import org.apache.hadoop.hbase.regionserver.TimeRangeTracker;
 import org.apache.hadoop.hbase.util.Bytes;
@@ -57,28 +51,12 @@ import org.apache.hadoop.hbase.shaded.protobuf.ProtobufUtil;
  */
 @InterfaceAudience.Private
 final class StoreFileIndex implements Closeable {
+  private final IndexBlocks index;
   private final HFile.Reader reader;
-  private final long rootOffset;
 
   StoreFileIndex(Configuration conf, FileSystem fs, Path path) throws IOException {
-    reader = HFile.createReader(withPlainStreams(fs), path, CacheConfig.DISABLED, true, conf);
-    rootOffset = reader.getTrailer().getLoadOnOpenDataOffset();
-    // The reader refuses blocks from the root on, and the way around it is not public in every
-    // release. This changes only our own copy of the trailer, in memory.
-    reader.getTrailer().setLoadOnOpenOffset(reader.length());
-  }
-
-  /**
-   * When HBase closes an HDFS stream it reads its statistics, which fails if HBase was built on
-   * Hadoop 2 and runs on Hadoop 3, as under Spark. It leaves other streams alone.
-   */
-  private static FileSystem withPlainStreams(FileSystem fs) {
-    return new FilterFileSystem(fs) {
-      @Override
-      public FSDataInputStream open(Path path, int bufferSize) throws IOException {
-        return new FSDataInputStream(super.open(path, bufferSize));
-      }
-    };
+    index = new IndexBlocks(conf, fs, path);
+    reader = index.reader;
   }
 
   /** Returns the names of the files that were compacted into this one. */
@@ -105,15 +83,15 @@ final class StoreFileIndex implements Closeable {
   }
 
   /** Returns where the file's bytes in some ascending ranges are. There must be at least one. */
-  KeyDistribution read(List<RowRange> ranges, int maxSamples) throws IOException {
-    RowRange range = RowRange.of(ranges.get(0).start(), Iterables.getLast(ranges).stop());
+  KeyDistribution read(List<KeyRange> ranges, int maxSamples) throws IOException {
+    KeyRange range = KeyRange.of(ranges.get(0).start(), Iterables.getLast(ranges).stop());
     Optional<byte[]> firstRow = reader.getFirstRowKey();
     Optional<byte[]> lastRow = reader.getLastRowKey();
     if (!firstRow.isPresent() || !lastRow.isPresent()) {
       return KeyDistribution.EMPTY;
     }
     Walk walk = new Walk(ranges, maxSamples);
-    walk.visit(entries(rootOffset, -1, true), reader.getTrailer().getNumDataIndexLevels(),
+    walk.visit(entries(index.rootOffset, -1, true), reader.getTrailer().getNumDataIndexLevels(),
       Arrays.copyOf(lastRow.get(), lastRow.get().length + 1));
     KeyDistribution blocks = walk.blocks.build(walk.stop);
     // With its index and Bloom filter, so that the size agrees with that of files not opened.
@@ -123,17 +101,7 @@ final class StoreFileIndex implements Closeable {
   }
 
   private List<Entry> entries(long offset, int onDiskSize, boolean root) throws IOException {
-    // As a compaction reads, which leaves the server's metrics alone. They would start threads in
-    // the job's JVM, and they fail in a class loader below Hadoop's, such as Spark's for --jars.
-    HFileBlock block = reader.readBlock(offset, onDiskSize, false, true, true, false, null, null);
-    DataInputStream in;
-    try {
-      ByteBuff buffer = block.getBufferWithoutHeader();
-      in = new DataInputStream(
-        new ByteArrayInputStream(buffer.toBytes(buffer.position(), buffer.remaining())));
-    } finally {
-      block.release();
-    }
+    DataInput in = index.read(offset, onDiskSize);
     // The root gives each key's length. Other levels begin with a table of the entries' offsets.
     int count = root ? reader.getTrailer().getDataIndexCount() : in.readInt();
     int[] starts = new int[root ? 0 : count + 1];
@@ -174,11 +142,11 @@ final class StoreFileIndex implements Closeable {
 
   private final class Walk {
     /** The ranges that the walk has not left behind. */
-    final Deque<RowRange> ranges;
+    final Deque<KeyRange> ranges;
     final KeyDistribution.Builder blocks;
     byte[] stop;
 
-    Walk(List<RowRange> ranges, int maxSamples) {
+    Walk(List<KeyRange> ranges, int maxSamples) {
       this.ranges = new ArrayDeque<>(ranges);
       this.blocks = new KeyDistribution.Builder(maxSamples);
     }
@@ -194,7 +162,7 @@ final class StoreFileIndex implements Closeable {
           ranges.remove();
         }
         if (
-          ranges.isEmpty() || RowRange.closed(entry.row, next).intersect(ranges.peek()).isEmpty()
+          ranges.isEmpty() || KeyRange.closed(entry.row, next).intersect(ranges.peek()).isEmpty()
         ) {
           if (Arrays.equals(stop, entry.row) && !ranges.isEmpty()) {
             // The last block ends here, and there are no bytes up to the next range.

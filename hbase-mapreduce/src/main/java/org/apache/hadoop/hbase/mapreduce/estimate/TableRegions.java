@@ -23,6 +23,8 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.HRegionLocation;
 import org.apache.hadoop.hbase.TableNotFoundException;
@@ -32,7 +34,7 @@ import org.apache.hadoop.hbase.client.RegionInfo;
 import org.apache.hadoop.hbase.client.RegionLocator;
 import org.apache.hadoop.hbase.client.RegionReplicaUtil;
 import org.apache.hadoop.hbase.mapreduce.RegionSizeCalculator;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange.Basis;
 import org.apache.hadoop.hbase.util.Bytes;
@@ -97,6 +99,11 @@ public final class TableRegions {
     }
   }
 
+  /** Lists the regions anew, and asks for their sizes. */
+  public TableRegions withSizes(Connection connection) throws IOException {
+    return of(connection, locator);
+  }
+
   /** Lists the regions, and asks no server for their sizes. */
   public static TableRegions list(RegionLocator locator) throws IOException {
     return new TableRegions(locator, null, null);
@@ -113,7 +120,7 @@ public final class TableRegions {
       return asOneRegion();
     }
     // Whatever the first region says, it has all keys before the second.
-    return boundsOf(RowRange.ALL.cutAt(Arrays.asList(listed).subList(1, listed.length)));
+    return boundsOf(KeyRange.ALL.cutAt(Arrays.asList(listed).subList(1, listed.length)));
   }
 
   /** Returns the bounds for when no region is listed, if the table exists. */
@@ -121,16 +128,16 @@ public final class TableRegions {
     if (locator.getRegionLocation(HConstants.EMPTY_START_ROW, false) == null) {
       throw new IOException("Expecting at least one region.");
     }
-    return boundsOf(Collections.singletonList(RowRange.ALL));
+    return boundsOf(Collections.singletonList(KeyRange.ALL));
   }
 
-  private static Pair<byte[][], byte[][]> boundsOf(List<RowRange> ranges) {
-    return Pair.newPair(ranges.stream().map(RowRange::start).toArray(byte[][]::new),
-      ranges.stream().map(RowRange::stop).toArray(byte[][]::new));
+  private static Pair<byte[][], byte[][]> boundsOf(List<KeyRange> ranges) {
+    return Pair.newPair(ranges.stream().map(KeyRange::start).toArray(byte[][]::new),
+      ranges.stream().map(KeyRange::stop).toArray(byte[][]::new));
   }
 
   /** Returns the range with the size and the host of the region in which it starts. */
-  public SizedRange describe(RowRange range) throws IOException {
+  public SizedRange describe(KeyRange range) throws IOException {
     SizedRange region = locate(range.start());
     if (region == null) {
       return new SizedRange(range, meanSize, Basis.GUESS, null, "");
@@ -142,7 +149,12 @@ public final class TableRegions {
 
   /** Returns the host of the region that has this row, which is empty if there is none. */
   public String hostOf(byte[] row) throws IOException {
-    return describe(RowRange.of(row, HConstants.EMPTY_END_ROW)).host();
+    return describe(KeyRange.of(row, HConstants.EMPTY_END_ROW)).host();
+  }
+
+  /** The same as a split's locations, of which there is one or none. */
+  public List<String> hostsOf(byte[] row) throws IOException {
+    return Stream.of(hostOf(row)).filter(host -> !host.isEmpty()).collect(Collectors.toList());
   }
 
   /** Gives the host as the server reports it, since a name is only resolved if a split needs it. */
@@ -151,19 +163,19 @@ public final class TableRegions {
     long size = sizes == null ? 0 : sizes.getRegionSize(region.getRegionName());
     boolean reported =
       size > 0 || (sizes != null && sizes.getRegionSizeMap().containsKey(region.getRegionName()));
-    return new SizedRange(RowRange.of(region), reported ? size : meanSize,
+    return new SizedRange(KeyRange.of(region), reported ? size : meanSize,
       reported ? Basis.REPORT : Basis.GUESS, region,
       location.getServerName() == null ? "" : location.getHostname());
   }
 
   /** Cuts the range at region boundaries, and describes each part. */
-  public List<SizedRange> describeEach(RowRange range) throws IOException {
+  public List<SizedRange> describeEach(KeyRange range) throws IOException {
     List<byte[]> inside = new ArrayList<>();
     for (int i = floor(range.start()) + 1; i < starts.length && range.contains(starts[i]); i++) {
       inside.add(starts[i]);
     }
     List<SizedRange> parts = new ArrayList<>();
-    for (RowRange part : range.cutAt(inside)) {
+    for (KeyRange part : range.cutAt(inside)) {
       parts.add(describe(part));
     }
     return parts;

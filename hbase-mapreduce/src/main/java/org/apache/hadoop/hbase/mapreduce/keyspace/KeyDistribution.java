@@ -51,7 +51,7 @@ public final class KeyDistribution {
   }
 
   /** Returns the estimate for when nothing is known: the bytes lie evenly over the range. */
-  public static KeyDistribution even(RowRange range, long size) {
+  public static KeyDistribution even(KeyRange range, long size) {
     byte[] stop =
       range.hasStop() ? range.stop() : Bytes.createMaxByteArray(range.start().length + Long.BYTES);
     return range.isEmpty()
@@ -98,8 +98,8 @@ public final class KeyDistribution {
   }
 
   /** Returns the range outside which there are no bytes. */
-  public RowRange extent() {
-    return keys.length == 0 ? RowRange.EMPTY : RowRange.of(keys[0], keys[keys.length - 1]);
+  public KeyRange extent() {
+    return keys.length == 0 ? KeyRange.EMPTY : KeyRange.of(keys[0], keys[keys.length - 1]);
   }
 
   /** Returns the bytes in rows that sort before the key. */
@@ -108,7 +108,7 @@ public final class KeyDistribution {
   }
 
   /** Returns the bytes in the range's rows. */
-  public long bytesIn(RowRange range) {
+  public long bytesIn(KeyRange range) {
     return (range.hasStop() ? bytesBefore(range.stop()) : size()) - bytesBefore(range.start());
   }
 
@@ -134,8 +134,8 @@ public final class KeyDistribution {
   }
 
   /** Returns the part inside the range. */
-  public KeyDistribution clip(RowRange range) {
-    RowRange inside = extent().intersect(range);
+  public KeyDistribution clip(KeyRange range) {
+    KeyRange inside = extent().intersect(range);
     if (inside.isEmpty()) {
       return EMPTY;
     }
@@ -150,11 +150,11 @@ public final class KeyDistribution {
   }
 
   /** Returns the parts of the range below and above the extent. One of them may be empty. */
-  public List<RowRange> rangesAround(RowRange range) {
-    RowRange extent = extent();
+  public List<KeyRange> rangesAround(KeyRange range) {
+    KeyRange extent = extent();
     return Arrays.asList(extent.hasStart()
-      ? range.intersect(RowRange.of(range.start(), extent.start()))
-      : RowRange.EMPTY, range.intersect(RowRange.of(extent.stop(), range.stop())));
+      ? range.intersect(KeyRange.of(range.start(), extent.start()))
+      : KeyRange.EMPTY, range.intersect(KeyRange.of(extent.stop(), range.stop())));
   }
 
   /**

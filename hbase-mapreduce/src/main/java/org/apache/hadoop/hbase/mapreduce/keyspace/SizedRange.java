@@ -13,6 +13,7 @@
  */
 package org.apache.hadoop.hbase.mapreduce.keyspace;
 
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,7 +34,7 @@ public final class SizedRange {
     FILES
   }
 
-  private final RowRange range;
+  private final KeyRange range;
   private final long size;
   private final Basis basis;
   private final RegionInfo region;
@@ -43,7 +44,7 @@ public final class SizedRange {
    * @param region the region in which the range starts, or null if that is not known
    * @param host   empty if there is none
    */
-  public SizedRange(RowRange range, long size, Basis basis, RegionInfo region, String host) {
+  public SizedRange(KeyRange range, long size, Basis basis, RegionInfo region, String host) {
     this.range = range;
     this.size = size;
     this.basis = basis;
@@ -68,16 +69,33 @@ public final class SizedRange {
     }
     String host = bytesByHost.entrySet().stream().max(Map.Entry.comparingByValue())
       .map(Map.Entry::getKey).orElse("");
-    RowRange range = RowRange.of(first.range.start(), parts.get(parts.size() - 1).range.stop());
+    KeyRange range = KeyRange.of(first.range.start(), parts.get(parts.size() - 1).range.stop());
     return new SizedRange(range, size, first.basis, first.region, host);
   }
 
+  /** For a range of which only the keys are known. */
+  public static SizedRange unsized(KeyRange range) {
+    return new SizedRange(range, 0, Basis.GUESS, null, "");
+  }
+
+  /** Returns one range for each run that has no gap. */
+  public static List<SizedRange> runsOf(List<SizedRange> parts) {
+    List<SizedRange> runs = new ArrayList<>();
+    for (int from = 0, to = 1; to <= parts.size(); to++) {
+      if (to == parts.size() || !parts.get(to - 1).range.isFollowedBy(parts.get(to).range)) {
+        runs.add(combine(parts.subList(from, to)));
+        from = to;
+      }
+    }
+    return runs;
+  }
+
   /** Returns other rows of the same region. */
-  public SizedRange part(RowRange partRange, long partSize) {
+  public SizedRange part(KeyRange partRange, long partSize) {
     return new SizedRange(partRange, partSize, basis, region, host);
   }
 
-  public RowRange range() {
+  public KeyRange range() {
     return range;
   }
 

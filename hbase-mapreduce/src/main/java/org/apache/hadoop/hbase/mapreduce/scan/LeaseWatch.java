@@ -17,14 +17,9 @@ import java.io.IOException;
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HConstants;
-import org.apache.hadoop.hbase.client.ClientAsyncPrefetchScanner;
-import org.apache.hadoop.hbase.client.ClientScanner;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.ResultScanner;
-import org.apache.hadoop.hbase.client.Scan;
-import org.apache.hadoop.hbase.client.metrics.ScanMetrics;
 import org.apache.hadoop.hbase.mapreduce.TableInputFormat;
-import org.apache.hadoop.hbase.mapreduce.estimate.RowSource;
 import org.apache.yetus.audience.InterfaceAudience;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,37 +33,31 @@ import org.slf4j.LoggerFactory;
  * early.
  */
 @InterfaceAudience.Private
-public final class LeaseWatch implements RowSource {
+final class LeaseWatch extends ForwardingScanner {
   private static final Logger LOG = LoggerFactory.getLogger(LeaseWatch.class);
 
-  private final RowSource source;
   private final long leaseMillis;
+  private long fetchedAt;
+  /** The results since then. */
+  private long results;
   private boolean warned;
-  private ClientScanner current;
 
-  public LeaseWatch(Configuration conf, RowSource source) {
-    this.source = source;
+  LeaseWatch(Configuration conf, ResultScanner scanner) {
+    super(scanner);
     leaseMillis = conf.getLong(HConstants.HBASE_CLIENT_SCANNER_TIMEOUT_PERIOD,
       HConstants.DEFAULT_HBASE_CLIENT_SCANNER_TIMEOUT_PERIOD);
   }
 
   @Override
-  public ResultScanner open(Scan scan) throws IOException {
-    ResultScanner scanner = source.open(scan);
-    // Only the client's own scanner shows when it is about to fetch.
-    current = scanner instanceof ClientScanner && !(scanner instanceof ClientAsyncPrefetchScanner)
-      ? (ClientScanner) scanner
-      : null;
-    return current == null ? scanner : new Watched(current);
-  }
-
-  /** Returns whether the last scanner opened is known to have its next result without a fetch. */
-  boolean hasResultAtHand() {
-    return current != null && current.getCacheSize() > 0;
-  }
-
-  private void check(long pauseMillis, long results) {
-    if (pauseMillis > leaseMillis && !warned) {
+  public Result next() throws IOException {
+    if (hasResultAtHand()) {
+      results++;
+      return scanner.next();
+    }
+    long pauseMillis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - fetchedAt);
+    Result result = scanner.next();
+    // After the last results there may have been no fetch.
+    if (results > 0 && result != null && pauseMillis > leaseMillis && !warned) {
       warned = true;
       LOG.warn(
         "The mapper took {} ms over the {} results of one fetch, which is longer than the"
@@ -77,46 +66,8 @@ public final class LeaseWatch implements RowSource {
         pauseMillis, results, HConstants.HBASE_CLIENT_SCANNER_TIMEOUT_PERIOD, leaseMillis,
         TableInputFormat.SCAN_CACHEDROWS);
     }
-  }
-
-  private final class Watched implements ResultScanner {
-    private final ClientScanner scanner;
-    private long fetchedAt;
-    private long fetched;
-
-    Watched(ClientScanner scanner) {
-      this.scanner = scanner;
-    }
-
-    @Override
-    public Result next() throws IOException {
-      if (scanner.getCacheSize() > 0) {
-        return scanner.next();
-      }
-      long pause = System.nanoTime() - fetchedAt;
-      Result result = scanner.next();
-      // After the last results there may have been no fetch.
-      if (fetched > 0 && result != null) {
-        check(TimeUnit.NANOSECONDS.toMillis(pause), fetched);
-      }
-      fetchedAt = System.nanoTime();
-      fetched = 1L + scanner.getCacheSize();
-      return result;
-    }
-
-    @Override
-    public ScanMetrics getScanMetrics() {
-      return scanner.getScanMetrics();
-    }
-
-    @Override
-    public boolean renewLease() {
-      return scanner.renewLease();
-    }
-
-    @Override
-    public void close() {
-      scanner.close();
-    }
+    fetchedAt = System.nanoTime();
+    results = 1;
+    return result;
   }
 }

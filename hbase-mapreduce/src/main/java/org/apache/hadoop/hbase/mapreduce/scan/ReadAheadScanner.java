@@ -23,7 +23,6 @@ import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
-import org.apache.hadoop.hbase.client.metrics.ScanMetrics;
 import org.apache.hadoop.hbase.mapreduce.estimate.BackgroundThreads;
 import org.apache.hadoop.hbase.util.ClassSize;
 import org.apache.hadoop.hbase.util.ExceptionUtil;
@@ -41,11 +40,10 @@ import org.apache.hbase.thirdparty.com.google.common.util.concurrent.Uninterrupt
  * and not for each row, and fetches lie no further apart than they would without this class.
  */
 @InterfaceAudience.Private
-public final class ReadAheadScanner implements ResultScanner {
+final class ReadAheadScanner extends ForwardingScanner {
   /** How long a fetch may take to finish by itself before it is interrupted. */
   private static final long GRACE_SECONDS = 3;
 
-  private final ResultScanner scanner;
   private final long bytesPerRpc;
   private final long resultsPerRpc;
   private final Thread fetcher;
@@ -59,8 +57,8 @@ public final class ReadAheadScanner implements ResultScanner {
   private Throwable failure;
 
   /** Starts no thread before the first call of {@link #next()}. */
-  public ReadAheadScanner(Configuration conf, Scan scan, ResultScanner scanner) throws IOException {
-    this.scanner = scanner;
+  ReadAheadScanner(Configuration conf, Scan scan, ResultScanner scanner) throws IOException {
+    super(scanner);
     long asked = scan.getMaxResultSize() > 0
       ? scan.getMaxResultSize()
       : conf.getLong(HConstants.HBASE_CLIENT_SCANNER_MAX_RESULT_SIZE_KEY,
@@ -104,7 +102,7 @@ public final class ReadAheadScanner implements ResultScanner {
    * Passes on a cursor that the wrapped scanner has come by in the middle of a call. It is dropped
    * if the caller still has something to read.
    */
-  public void offer(Result cursor) {
+  void offer(Result cursor) {
     synchronized (queue) {
       if (queue.isEmpty()) {
         add(cursor);
@@ -139,6 +137,7 @@ public final class ReadAheadScanner implements ResultScanner {
     }
   }
 
+  @Override
   boolean hasResultAtHand() {
     synchronized (queue) {
       return !queue.isEmpty();
@@ -207,12 +206,6 @@ public final class ReadAheadScanner implements ResultScanner {
   public void close() {
     stop(new IOException("The scanner is closed"));
     scanner.close();
-  }
-
-  /** The metrics include what has been fetched and not yet read. */
-  @Override
-  public ScanMetrics getScanMetrics() {
-    return scanner.getScanMetrics();
   }
 
   /** Does nothing, because a renewal that races with a fetch can end a region early. */

@@ -27,7 +27,6 @@ import org.apache.hadoop.hbase.DoNotRetryIOException;
 import org.apache.hadoop.hbase.PrivateCellUtil;
 import org.apache.hadoop.hbase.client.ClientUtil;
 import org.apache.hadoop.hbase.client.Result;
-import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.metrics.ScanMetrics;
 import org.apache.hadoop.hbase.exceptions.OutOfOrderScannerNextException;
@@ -51,7 +50,7 @@ import org.slf4j.LoggerFactory;
  * one of those the new scanner starts where the first one did.
  */
 @InterfaceAudience.Private
-public final class ResumingScanner implements ResultScanner {
+final class ResumingScanner extends ForwardingScanner {
   private static final Logger LOG = LoggerFactory.getLogger(ResumingScanner.class);
 
   /** Where the current scanner is, compared with what has been delivered. */
@@ -71,7 +70,6 @@ public final class ResumingScanner implements ResultScanner {
   private final Metrics metrics = new Metrics();
   private final Delivered delivered = new Delivered();
 
-  private ResultScanner scanner;
   private State state = State.AHEAD;
   /** The results that the current scanner has given again. */
   private long repeated;
@@ -79,18 +77,16 @@ public final class ResumingScanner implements ResultScanner {
   private final CRC32 repeatedCells = new CRC32();
   /** False from a failure until the scan has got further than it was. */
   private boolean mayReopen = true;
-  /** Whether the current scanner's last answer was a cursor. */
-  private boolean afterCursor;
 
-  public ResumingScanner(RowSource source, Scan scan) throws IOException {
+  ResumingScanner(RowSource source, Scan scan) throws IOException {
+    super(source.open(copyOf(scan)));
     this.source = source;
     this.scan = scan;
     this.replay = Filters.mayRememberRows(scan);
-    this.scanner = source.open(copyOfScan());
   }
 
   /** The client of HBase 2.5 changes the start row and the limit of the Scan that it is given. */
-  private Scan copyOfScan() throws IOException {
+  private static Scan copyOf(Scan scan) throws IOException {
     // Any client miscounts rows that come in pieces, so then advance() keeps the limit.
     boolean pieces = scan.getBatch() > 0 || scan.getAllowPartialResults();
     return new Scan(scan).setLimit(pieces ? -1 : scan.getLimit());
@@ -120,7 +116,7 @@ public final class ResumingScanner implements ResultScanner {
   }
 
   private synchronized void reopen() throws IOException {
-    Scan rest = copyOfScan();
+    Scan rest = copyOf(scan);
     if (delivered.rows > 0) {
       if (!replay) {
         rest.withStartRow(delivered.row(), true);
@@ -131,7 +127,6 @@ public final class ResumingScanner implements ResultScanner {
       repeated = 0;
       repeatedCells.reset();
     }
-    afterCursor = false;
     collectMetrics();
     scanner.close();
     metrics.restarts.incrementAndGet();
@@ -142,7 +137,7 @@ public final class ResumingScanner implements ResultScanner {
     if (isAtLimit() && !delivered.rowMayGoOn) {
       return null;
     }
-    Result result = state == State.AHEAD ? fetch() : catchUp();
+    Result result = state == State.AHEAD ? scanner.next() : catchUp();
     if (result == null || result.isEmpty()) {
       noteCursor(result);
       return result;
@@ -168,7 +163,7 @@ public final class ResumingScanner implements ResultScanner {
   private Result catchUp() throws IOException {
     checkState(delivered.rows > 0, "There is nothing to catch up with");
     while (true) {
-      Result result = fetch();
+      Result result = scanner.next();
       if (result != null && result.isEmpty()) {
         // The caller's position must not go back.
         return replay && state == State.BEHIND && result.isCursor() ? delivered.cursor() : result;
@@ -185,28 +180,7 @@ public final class ResumingScanner implements ResultScanner {
     }
   }
 
-  private Result fetch() throws IOException {
-    try {
-      Result result = scanner.next();
-      afterCursor = result != null && result.isCursor();
-      return result;
-    } catch (NullPointerException e) {
-      // After an expired lease or a region's move, the client reads a row again that it gave in
-      // pieces. If that is the region's last and brings nothing new, the client gives a cursor,
-      // misses that the region has ended, and fails like this at the next call.
-      if (afterCursor) {
-        throw new IOException("The client lost its place after a cursor", e);
-      }
-      throw e;
-    }
-  }
-
-  /** Returns the limit of a scan that goes on after this one, which is -1 for none. */
-  int limitLeft() {
-    return scan.getLimit() > 0 ? scan.getLimit() - (int) delivered.rows : -1;
-  }
-
-  boolean isAtLimit() {
+  private boolean isAtLimit() {
     return scan.getLimit() > 0 && delivered.rows == scan.getLimit();
   }
 
@@ -286,16 +260,6 @@ public final class ResumingScanner implements ResultScanner {
     if (current != null) {
       current.getMetricsMap().forEach(metrics::addToCounter);
     }
-  }
-
-  @Override
-  public boolean renewLease() {
-    return scanner.renewLease();
-  }
-
-  @Override
-  public void close() {
-    scanner.close();
   }
 
   /** How far the caller has got, over all scanners. */

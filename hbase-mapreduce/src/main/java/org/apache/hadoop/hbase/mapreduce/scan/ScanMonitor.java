@@ -112,19 +112,30 @@ public final class ScanMonitor {
     refresh(result == null);
   }
 
-  /** Shows at once what the task does, if that is not null and not what it did. */
-  void setActivity(String text) {
+  /** Shows at once what the task does now that its own rows have ended, unless that is null. */
+  public void setActivity(String text) {
     boolean changed = !Objects.equals(text, activity);
     activity = text;
     if (text != null) {
+      progress.track(null);
       switchTo(false);
       refresh(changed);
     }
   }
 
-  /** Counts the time since the last call as neither the mapper's nor HBase's. */
-  void onIdle() {
+  /** Keeps the task alive, and counts the time since the last call as nobody's. */
+  public void onIdle() {
+    task.keepAlive();
     switchedAt = nanoClock.getAsLong();
+  }
+
+  /** Notes that the task will read its split only up to this key, which may be an open end. */
+  public void endProgressAt(byte[] key) {
+    progress.endAt(key);
+  }
+
+  public void count(String counter, long amount) {
+    task.count(counter, amount);
   }
 
   private void refresh(boolean now) {
@@ -144,7 +155,7 @@ public final class ScanMonitor {
   }
 
   private void publishCounters() {
-    // A job that has turned the scan's metrics off wants no counters.
+    // Where the scan's metrics are not counted, neither are these.
     if (publishMetrics.getAsBoolean()) {
       waitingNanos = countMillis(WAITING_COUNTER, waitingNanos);
       mapperNanos = countMillis(MAPPER_COUNTER, mapperNanos);

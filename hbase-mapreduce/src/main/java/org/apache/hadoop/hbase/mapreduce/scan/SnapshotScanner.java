@@ -23,10 +23,9 @@ import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.client.ClientSideRegionScanner;
 import org.apache.hadoop.hbase.client.Result;
-import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.metrics.ScanMetrics;
-import org.apache.hadoop.hbase.mapreduce.estimate.RestoredRegion;
+import org.apache.hadoop.hbase.mapreduce.estimate.RestoredSnapshot;
 import org.apache.yetus.audience.InterfaceAudience;
 
 /**
@@ -37,8 +36,7 @@ import org.apache.yetus.audience.InterfaceAudience;
  * a look at the next cell shows whether a piece ends its row.
  */
 @InterfaceAudience.Private
-final class SnapshotScanner implements ResultScanner {
-  private final ClientSideRegionScanner scanner;
+final class SnapshotScanner extends ForwardingScanner {
   /** The batch of the region's scanner, or 0 or less if it gives whole rows. */
   private final int step;
   private final int maxCells;
@@ -51,26 +49,31 @@ final class SnapshotScanner implements ResultScanner {
    * @param rowLimit the most rows to read, or 0 for all
    * @param cursors  takes a cursor now and then, while the filter passes over rows
    */
-  SnapshotScanner(RestoredRegion region, Scan scan, int rowLimit, Consumer<Result> cursors)
+  SnapshotScanner(RestoredSnapshot snapshot, Scan scan, int rowLimit, Consumer<Result> cursors)
     throws IOException {
-    boolean partial =
-      scan.getAllowPartialResults() && !(scan.hasFilter() && scan.getFilter().hasFilterRow());
-    step = partial ? 1 : scan.getBatch();
+    super(snapshot.openWithOwnFilter(stepwise(scan, cursors)));
+    step = isPartial(scan) ? 1 : scan.getBatch();
     maxCells = scan.getBatch() > 0 ? scan.getBatch() : Integer.MAX_VALUE;
     maxBytes = scan.getMaxResultSize() > 0
       ? scan.getMaxResultSize()
-      : region.conf().getLong(HConstants.HBASE_CLIENT_SCANNER_MAX_RESULT_SIZE_KEY,
+      : snapshot.conf().getLong(HConstants.HBASE_CLIENT_SCANNER_MAX_RESULT_SIZE_KEY,
         HConstants.DEFAULT_HBASE_CLIENT_SCANNER_MAX_RESULT_SIZE);
     rowsLeft = rowLimit > 0 ? rowLimit : Long.MAX_VALUE;
-    Scan stepwise = partial ? new Scan(scan).setBatch(1) : new Scan(scan);
-    if (scan.hasFilter()) {
-      stepwise.setFilter(new SnapshotFilter(scan.getFilter(), partial, cursors));
-    }
-    scanner = region.openWithOwnFilter(stepwise);
+  }
+
+  private static boolean isPartial(Scan scan) {
+    return scan.getAllowPartialResults() && !(scan.hasFilter() && scan.getFilter().hasFilterRow());
+  }
+
+  private static Scan stepwise(Scan scan, Consumer<Result> cursors) throws IOException {
+    Scan stepwise = isPartial(scan) ? new Scan(scan).setBatch(1) : new Scan(scan);
+    return scan.hasFilter()
+      ? stepwise.setFilter(new SnapshotFilter(scan.getFilter(), isPartial(scan), cursors))
+      : stepwise;
   }
 
   ClientSideRegionScanner regionScanner() {
-    return scanner;
+    return (ClientSideRegionScanner) scanner;
   }
 
   @Override
@@ -114,20 +117,5 @@ final class SnapshotScanner implements ResultScanner {
     if (getScanMetrics() != null) {
       getScanMetrics().addToCounter(ScanMetrics.COUNT_OF_ROWS_SCANNED_KEY_METRIC_NAME, -1);
     }
-  }
-
-  @Override
-  public ScanMetrics getScanMetrics() {
-    return scanner.getScanMetrics();
-  }
-
-  @Override
-  public boolean renewLease() {
-    return false;
-  }
-
-  @Override
-  public void close() {
-    scanner.close();
   }
 }

@@ -25,10 +25,11 @@ import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapreduce.RowKeyProgress;
 import org.apache.hadoop.hbase.mapreduce.estimate.BackgroundThreads;
+import org.apache.hadoop.hbase.mapreduce.estimate.LayeredEstimator.SplitAware;
 import org.apache.hadoop.hbase.mapreduce.estimate.RowProbe;
 import org.apache.hadoop.hbase.mapreduce.estimate.RowSource;
 import org.apache.hadoop.hbase.mapreduce.estimate.TableData;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
 import org.apache.yetus.audience.InterfaceAudience;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -59,12 +60,6 @@ public final class SplitProgress implements Closeable {
    */
   private static final long LEAST_WAIT_MILLIS = 25;
 
-  /** An estimator that needs more of a split than its bounds. */
-  public interface SplitAware {
-    /** Called once, before the bounds are set. Returns whether open ends need no probe now. */
-    boolean setSplit(TableData data, Scan scan) throws IOException;
-  }
-
   private final boolean reversed;
   private final Thread lookUps;
   /** Null until it is ready, and after it has failed. */
@@ -89,7 +84,7 @@ public final class SplitProgress implements Closeable {
   public SplitProgress(RowKeyProgress fresh, Scan scan, RowSource rows, TableData data)
     throws IOException {
     reversed = scan.isReversed();
-    RowRange range = RowRange.of(scan);
+    KeyRange range = KeyRange.of(scan);
     Runnable preparation = () -> prepare(fresh, scan, rows, data);
     if (range.hasStart() && range.hasStop() && !(fresh instanceof SplitAware)) {
       lookUps = null;
@@ -102,7 +97,7 @@ public final class SplitProgress implements Closeable {
 
   private void prepare(RowKeyProgress fresh, Scan scan, RowSource rows, TableData data) {
     try {
-      byte[][] bounds = {RowRange.lowerKey(scan), RowRange.upperKey(scan)};
+      byte[][] bounds = {KeyRange.lowerKey(scan), KeyRange.upperKey(scan)};
       if (!(fresh instanceof SplitAware && ((SplitAware) fresh).setSplit(data, scan))) {
         probeOpenEnds(bounds, scan, rows);
       }
@@ -118,7 +113,7 @@ public final class SplitProgress implements Closeable {
   /** Puts a row in the place of the lower or the upper bound, where that is open and has one. */
   private static void probeOpenEnds(byte[][] bounds, Scan scan, RowSource rows)
     throws IOException, InterruptedException {
-    RowRange range = RowRange.of(scan);
+    KeyRange range = KeyRange.of(scan);
     if (range.hasStart() && range.hasStop()) {
       return;
     }

@@ -14,10 +14,15 @@
 package org.apache.hadoop.hbase.mapreduce.settings;
 
 import java.io.IOException;
+import java.util.Locale;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.Validate;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.HConstants;
+import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.yetus.audience.InterfaceAudience;
 
 /**
@@ -26,6 +31,8 @@ import org.apache.yetus.audience.InterfaceAudience;
  */
 @InterfaceAudience.Private
 public final class JobSettings {
+  private static final Pattern ESCAPE = Pattern.compile("\\\\x(\\p{XDigit}{2})?");
+
   /** Turns a setting's text into its value. */
   @FunctionalInterface
   public interface Parser<T> {
@@ -84,6 +91,27 @@ public final class JobSettings {
   /** Reads a number in any form that {@link Configuration#getInt} takes. */
   public static Optional<Integer> getStockInt(Configuration conf, String key) {
     return get(conf, key, "a whole number", text -> conf.getInt(key, 0));
+  }
+
+  /**
+   * Reads a row key as people write it, with {@code \xNN} in either case. Spaces are part of it.
+   * @throws IllegalArgumentException if an escape is broken, or the text cannot be a key
+   */
+  public static byte[] parseRowKey(String text) {
+    // Only a character's low byte counts. That suits U+FFFF and its like, which close a prefix.
+    Validate.isTrue(
+      text.chars().allMatch(c -> c <= 0xFF || ((c & 0xFF) == 0xFF && !Character.isLetter(c))),
+      "A character is not a byte");
+    // Bytes.toBytesBinary takes a wrong or lower-case escape for plain text.
+    StringBuffer upperCase = new StringBuffer();
+    Matcher escape = ESCAPE.matcher(text);
+    while (escape.find()) {
+      Validate.isTrue(escape.group(1) != null, "An escape lacks its two hex digits");
+      escape.appendReplacement(upperCase, "\\\\x" + escape.group(1).toUpperCase(Locale.ROOT));
+    }
+    byte[] row = Bytes.toBytesBinary(escape.appendTail(upperCase).toString());
+    Validate.isTrue(row.length <= HConstants.MAX_ROW_LENGTH, "The key is too long");
+    return row;
   }
 
   /** Returns the error for a key's value. The cause may be null. */

@@ -24,14 +24,18 @@ import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.Validate;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.mapreduce.TableInputFormatBase;
 import org.apache.hadoop.hbase.mapreduce.TableSnapshotInputFormatImpl;
+import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.util.StringUtils.TraditionalBinaryPrefix;
 import org.apache.yetus.audience.InterfaceAudience;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Which planner a job has turned on. A planner's other settings are read only if it is. */
+/**
+ * How a job wants its rows divided among tasks. A planner's other settings are read only if it is.
+ */
 @InterfaceAudience.Private
 public final class PlanSettings {
   public static final String SKEW_RULE_KEY = "hbase.mapreduce.input.autobalance";
@@ -41,6 +45,8 @@ public final class PlanSettings {
   public static final String TARGET_SIZE_KEY = "hbase.mapreduce.split.targetsize";
   public static final String COUNT_KEY = "hbase.mapreduce.split.count";
   public static final String AUTOTUNE_KEY = "hbase.mapreduce.scan.autotune";
+  public static final String SHARING_KEY = "hbase.mapreduce.split.sharing";
+  public static final String LEDGER_DIRECTORY_KEY = "hbase.mapreduce.split.sharing.dir";
   /** Stock's key for a table whose regions say where to cut. */
   public static final String SPLIT_TABLE_KEY = "hbase.mapreduce.splittable";
   public static final int MAX_SPLITS = 1_000_000;
@@ -93,13 +99,6 @@ public final class PlanSettings {
     return JobSettings.getBoolean(conf, key).orElse(false);
   }
 
-  /**
-   * Returns whether regions may only be cut, so that no task gets longer than it is without a plan.
-   */
-  public boolean cutsOnly() {
-    return isAutotuned() && !count().isPresent();
-  }
-
   /** Returns whether the job has a planner without having asked for one by name. */
   public boolean isAutotuned() {
     return plannerKeys.contains(AUTOTUNE_KEY);
@@ -114,14 +113,38 @@ public final class PlanSettings {
     return plannerKeys.stream().findFirst();
   }
 
-  /** Returns whether any setting is on by which a split may start inside a region. */
+  /** Returns whether any setting is on by which a task may start inside a region. */
   public boolean cutsRegions() {
-    return !plannerKeys.isEmpty() || !olderKeys.isEmpty() || conf.get(SPLIT_TABLE_KEY) != null;
+    return !plannerKeys.isEmpty() || !olderKeys.isEmpty() || hasSplitTable() || shares();
+  }
+
+  public boolean hasSplitTable() {
+    return conf.get(SPLIT_TABLE_KEY) != null;
+  }
+
+  /** Returns whether the job wants its tasks to take over rows from each other. */
+  public boolean shares() {
+    return isOn(SHARING_KEY);
+  }
+
+  /** Returns where they record that, if the job has a place for it. */
+  public Optional<Path> ledgerDirectory() {
+    Optional<Path> named = JobSettings.get(conf, LEDGER_DIRECTORY_KEY, "an absolute path", text -> {
+      Validate.isTrue(new Path(text).isAbsolute());
+      return new Path(text);
+    });
+    // Hadoop sets this when it submits a job, and removes the directory when the job has ended.
+    return named.isPresent()
+      ? named
+      : Optional.ofNullable(conf.get(MRJobConfig.MAPREDUCE_JOB_DIR)).map(Path::new);
   }
 
   /** Returns the first of these older settings that is on. */
   public Optional<String> olderKey(String... candidates) {
-    return olderKeys.stream().filter(Arrays.asList(candidates)::contains).findFirst();
+    // A split table gives a planner its first pieces, and so does not rule one out.
+    return Stream
+      .concat(olderKeys.stream(), Stream.of(SPLIT_TABLE_KEY).filter(key -> hasSplitTable()))
+      .filter(Arrays.asList(candidates)::contains).findFirst();
   }
 
   /** Warns of settings that the job has and that do nothing. */

@@ -19,9 +19,7 @@ import java.util.Optional;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.client.Scan;
-import org.apache.hadoop.hbase.filter.IncompatibleFilterException;
 import org.apache.hadoop.hbase.mapreduce.RowKeyProgress;
-import org.apache.hadoop.hbase.mapreduce.TableInputFormat;
 import org.apache.hadoop.util.ReflectionUtils;
 import org.apache.yetus.audience.InterfaceAudience;
 
@@ -32,11 +30,9 @@ public final class ReadSettings {
   public static final String STATUS_KEY = "hbase.mapreduce.status.enabled";
   public static final String INTERVAL_KEY = "hbase.mapreduce.status.interval.ms";
 
-  /** Hive sets this for each table that it reads from HBase. */
-  private static final String HIVE_COLUMNS_KEY = "hbase.columns.mapping";
   private static final int DEFAULT_INTERVAL_MILLIS = 3000;
 
-  public final Configuration conf;
+  private final Configuration conf;
   public final boolean readAhead;
   /** Whether to write the task's status. The default depends on the API. */
   public final Optional<Boolean> status;
@@ -55,14 +51,13 @@ public final class ReadSettings {
 
   /** Fails at submission if a setting for reading this scan is wrong, so that no task has to. */
   public static void check(Configuration conf, Scan scan) throws IOException {
-    ReadSettings settings = new ReadSettings(conf);
-    settings.newEstimator();
-    settings.tune(scan);
+    new ReadSettings(conf).newRowKeyProgress();
+    ScanTuning.apply(conf, scan);
     new ProbeSettings(conf);
   }
 
   /** Returns an instance of the job's progress class. */
-  public RowKeyProgress newEstimator() {
+  public RowKeyProgress newRowKeyProgress() {
     String name = StringUtils.defaultIfEmpty(conf.getTrimmed(RowKeyProgress.PROGRESS_CLASS_KEY),
       autotune ? "SampledRowKeyProgress" : "ByteBasedRowKeyProgress");
     RowKeyProgress estimator;
@@ -83,30 +78,5 @@ public final class ReadSettings {
     } catch (ClassNotFoundException e) {
       return conf.getClassByName(name);
     }
-  }
-
-  /**
-   * Returns a copy of the scan with the job's caching (results for each RPC) and batch (cells for
-   * each result), where it has none of its own.
-   * @throws IncompatibleFilterException if it would have both a batch and a filter on whole rows
-   */
-  public Scan tune(Scan scan) throws IOException {
-    int caching = ScanSettings.count(conf, TableInputFormat.SCAN_CACHEDROWS).orElse(-1);
-    // Hive would take each piece for a row.
-    int jobsBatch = conf.get(HIVE_COLUMNS_KEY) == null
-      ? ScanSettings.count(conf, TableInputFormat.SCAN_BATCHSIZE).orElse(-1)
-      : -1;
-    int batch = scan.getBatch() > 0 ? scan.getBatch() : jobsBatch;
-    Scan tuned = new Scan(scan);
-    if (scan.getCaching() <= 0 && caching > 0) {
-      tuned.setCaching(caching);
-    }
-    if (batch > 0 && scan.hasFilter() && scan.getFilter().hasFilterRow()) {
-      throw new IncompatibleFilterException(
-        (scan.getBatch() > 0 ? "The scan's batch of " : TableInputFormat.SCAN_BATCHSIZE + "=")
-          + batch + " cuts rows into pieces, but its " + scan.getFilter().getClass().getSimpleName()
-          + " needs whole rows (hasFilterRow). Remove one of the two.");
-    }
-    return batch > 0 ? tuned.setBatch(batch) : tuned;
   }
 }

@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.EmptyStackException;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import org.apache.commons.lang3.ArrayUtils;
 import org.apache.commons.lang3.Validate;
 import org.apache.hadoop.hbase.client.ClientUtil;
@@ -51,8 +52,7 @@ public final class ScanOptions {
     scan.setTimeRange(start, end);
     List<Filter> filters = Lists.newArrayList(scan.getFilter());
     for (String text : ArrayUtils.nullToEmpty(line.getOptionValues("range"))) {
-      List<MultiRowRangeFilter.RowRange> ranges =
-        ToolArguments.parse("--range", text, ScanOptions::ranges);
+      List<MultiRowRangeFilter.RowRange> ranges = parse("--range", text, ScanOptions::ranges);
       // As in RowCounter, one range becomes the scan's bounds.
       if (ranges.size() == 1) {
         byte[] from = ranges.get(0).getStartRow();
@@ -60,20 +60,29 @@ public final class ScanOptions {
         scan.withStartRow(from).withStopRow(to,
           ClientUtil.areScanStartRowAndStopRowEqual(from, to));
       } else if (ranges.size() > 1) {
-        filters.add(ToolArguments.parse("--range", text, all -> new MultiRowRangeFilter(ranges)));
+        filters.add(parse("--range", text, all -> new MultiRowRangeFilter(ranges)));
       }
     }
     for (String text : ArrayUtils.nullToEmpty(line.getOptionValues("filter"))) {
-      filters.add(ToolArguments.parse("--filter", text, ScanOptions::filter));
+      filters.add(parse("--filter", text, ScanOptions::filter));
     }
     filters.removeIf(Objects::isNull);
     return scan
       .setFilter(filters.size() > 1 ? new FilterList(filters) : Iterables.getFirst(filters, null));
   }
 
+  private static <T> T parse(String option, String text, Function<String, T> parser) {
+    try {
+      return parser.apply(text);
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException("Invalid " + option + " '" + text + "': " + e.getMessage(),
+        e);
+    }
+  }
+
   private static long time(CommandLine line, String option, long fallback) {
     return line.hasOption(option)
-      ? ToolArguments.number("--" + option, line.getOptionValue(option).trim())
+      ? parse("--" + option, line.getOptionValue(option).trim(), Long::valueOf)
       : fallback;
   }
 
@@ -82,15 +91,15 @@ public final class ScanOptions {
     for (String range : Splitter.on(';').omitEmptyStrings().split(text)) {
       List<String> keys = Splitter.on(',').splitToList(range);
       Validate.isTrue(keys.size() == 2, "Expected two keys and a comma between them");
-      ranges.add(new MultiRowRangeFilter.RowRange(RowKeys.parse(keys.get(0)), true,
-        RowKeys.parse(keys.get(1)), false));
+      ranges.add(new MultiRowRangeFilter.RowRange(JobSettings.parseRowKey(keys.get(0)), true,
+        JobSettings.parseRowKey(keys.get(1)), false));
     }
     return ranges;
   }
 
   private static Filter filter(String text) {
     try {
-      return new ParseFilter().parseFilterString(RowKeys.parse(text.trim()));
+      return new ParseFilter().parseFilterString(JobSettings.parseRowKey(text.trim()));
     } catch (CharacterCodingException | IndexOutOfBoundsException | EmptyStackException e) {
       throw new IllegalArgumentException("Expected HBase's filter language", e);
     }

@@ -31,6 +31,7 @@ import java.util.Optional;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.CellUtil;
+import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.client.ClientUtil;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
 import org.apache.hadoop.hbase.client.Scan;
@@ -75,15 +76,10 @@ public final class ScanSettings {
     JobSettings.getLong(conf, SCAN_TIMESTAMP, 0, Long.MAX_VALUE - 1).ifPresent(scan::setTimestamp);
     setTimeRange(conf, scan);
     JobSettings.getInt(conf, SCAN_MAXVERSIONS, 1, Integer.MAX_VALUE).ifPresent(scan::readVersions);
-    count(conf, SCAN_CACHEDROWS).ifPresent(scan::setCaching);
-    count(conf, SCAN_BATCHSIZE).ifPresent(scan::setBatch);
+    ScanTuning.count(conf, SCAN_CACHEDROWS).ifPresent(scan::setCaching);
+    ScanTuning.count(conf, SCAN_BATCHSIZE).ifPresent(scan::setBatch);
     // Off by default, because a full scan would evict everything else.
     return scan.setCacheBlocks(JobSettings.getBoolean(conf, SCAN_CACHEBLOCKS).orElse(false));
-  }
-
-  /** Reads a caching or batch setting. As on a Scan, 0 and -1 mean that there is none. */
-  static Optional<Integer> count(Configuration conf, String key) {
-    return JobSettings.getInt(conf, key, -1, Integer.MAX_VALUE);
   }
 
   /** Reads a list of {@code family} and {@code family:qualifier} that must be set. */
@@ -124,9 +120,10 @@ public final class ScanSettings {
   /** Not trimmed, since spaces can be part of a key. */
   private static byte[] row(Configuration conf, String key) {
     try {
-      return RowKeys.parse(conf.get(key, ""));
+      return JobSettings.parseRowKey(conf.get(key, ""));
     } catch (IllegalArgumentException e) {
-      throw JobSettings.invalid(conf, key, RowKeys.EXPECTED, e);
+      throw JobSettings.invalid(conf, key, "a row key of at most " + HConstants.MAX_ROW_LENGTH
+        + " bytes, with \\xNN for each byte that is not ASCII", e);
     }
   }
 }

@@ -47,15 +47,15 @@ public final class ToolArguments {
     }
   }
 
-  /** Reads a key, or a prefix of keys, as {@link RowKeys} does. */
+  /** Reads a key, or a prefix of keys, as {@link JobSettings#parseRowKey} does. */
   public static byte[] rowKey(String name, String text) {
-    return parse(name, text, RowKeys::parse);
+    return parse(name, text, JobSettings::parseRowKey);
   }
 
   /** Reads the key in {@code --name=key} as hex digits, unless it has a {@code \xNN} escape. */
   public static byte[] hexRowKey(String option) {
     return parse(StringUtils.substringBefore(option, "="), StringUtils.substringAfter(option, "="),
-      option.contains("\\x") ? RowKeys::parse : Bytes::fromHex);
+      option.contains("\\x") ? JobSettings::parseRowKey : Bytes::fromHex);
   }
 
   /**
@@ -64,10 +64,10 @@ public final class ToolArguments {
    */
   public static byte[][] utf8Prefixes(String name, String list) {
     return parse(name, list, text -> {
-      // RowKeys takes one character for each byte.
+      // A key is parsed with one character for each byte.
       String[] words = new String(Bytes.toBytes(text), StandardCharsets.ISO_8859_1).split(",");
       Validate.isTrue(words.length > 0 && !Arrays.asList(words).contains(""), "A prefix is empty");
-      byte[][] all = Arrays.stream(words).map(RowKeys::parse).toArray(byte[][]::new);
+      byte[][] all = Arrays.stream(words).map(JobSettings::parseRowKey).toArray(byte[][]::new);
       return Arrays.stream(all)
         .filter(prefix -> Arrays.stream(all)
           .noneMatch(other -> other.length < prefix.length && Bytes.startsWith(prefix, other)))

@@ -20,7 +20,7 @@ import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
 import org.apache.yetus.audience.InterfaceAudience;
 
 /**
@@ -37,39 +37,51 @@ final class Cutter {
   /** It counts as too coarse when it has covered this many times what is left. */
   private static final int ESTIMATE_ZOOM = 8;
 
-  private final RangeReader reader;
+  private final LookUps lookUps;
   private final LongSupplier clock;
 
   /** The start of the window, or null until the task has been watched for long enough. */
   private Position older;
   private Position newer;
   private Position now;
-  private RowRange estimated = RowRange.EMPTY;
+  private KeyRange estimated = KeyRange.EMPTY;
   private KeyDistribution estimate;
   private long estimateExpires;
+
+  /** What can be found out about the ranges of one scan. */
+  interface LookUps {
+    /** Estimates where the range's rows are, in any unit. */
+    KeyDistribution estimate(KeyRange range) throws IOException;
+
+    /** Returns the ascending pieces of the range with their cuts moved, or dropped, if need be. */
+    List<KeyRange> settleCuts(KeyRange range, List<KeyRange> pieces) throws IOException;
+
+    /** Returns the host that serves the range, or anything if that is not known. */
+    String hostOf(KeyRange range);
+  }
 
   /** Where in its range a task was at some time. */
   static final class Position {
     final long millis;
     /** All after the last row delivered. After a cut, the scan starts there again. */
-    final RowRange undelivered;
+    final KeyRange undelivered;
     /** All that the scan has not passed, which is less if a filter has rejected rows since. */
-    final RowRange ahead;
+    final KeyRange ahead;
 
-    Position(long millis, RowRange undelivered, RowRange ahead) {
+    Position(long millis, KeyRange undelivered, KeyRange ahead) {
       this.millis = millis;
       this.undelivered = undelivered;
       this.ahead = ahead;
     }
   }
 
-  Cutter(RangeReader reader, LongSupplier clock) {
-    this.reader = reader;
+  Cutter(LookUps lookUps, LongSupplier clock) {
+    this.lookUps = lookUps;
     this.clock = clock;
   }
 
   /** Starts to watch a scanner that is being opened. */
-  void watch(RowRange range) {
+  void watch(KeyRange range) {
     older = null;
     newer = new Position(clock.getAsLong(), range, range);
   }
@@ -87,7 +99,7 @@ final class Cutter {
     if (older == null) {
       return false;
     }
-    RowRange range = older.undelivered;
+    KeyRange range = older.undelivered;
     if (
       estimated.intersect(range).equals(range) && now.millis < estimateExpires
         && estimate.bytesIn(range) >= estimate.size() / ESTIMATE_ZOOM
@@ -95,7 +107,7 @@ final class Cutter {
       return false;
     }
     estimated = range;
-    estimate = reader.estimate(range).clip(range);
+    estimate = lookUps.estimate(range).clip(range);
     estimateExpires = now.millis + ESTIMATE_LIFE * (1 + clock.getAsLong() - now.millis);
     return true;
   }

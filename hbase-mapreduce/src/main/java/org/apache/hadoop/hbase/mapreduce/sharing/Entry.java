@@ -20,7 +20,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.yetus.audience.InterfaceAudience;
 
@@ -50,9 +50,9 @@ final class Entry {
 
   final Kind kind;
   final String name;
-  final List<RowRange> pieces;
+  final List<KeyRange> pieces;
 
-  private Entry(Kind kind, String name, List<RowRange> pieces) {
+  private Entry(Kind kind, String name, List<KeyRange> pieces) {
     this.kind = kind;
     this.name = name;
     this.pieces = pieces;
@@ -63,7 +63,7 @@ final class Entry {
   }
 
   /** The pieces are in the scan's order. */
-  static Entry cut(List<RowRange> pieces) {
+  static Entry cut(List<KeyRange> pieces) {
     return new Entry(Kind.CUT, "", pieces);
   }
 
@@ -73,7 +73,7 @@ final class Entry {
     out.writeUTF(kind.name());
     out.writeUTF(name);
     out.writeInt(pieces.size());
-    for (RowRange piece : pieces) {
+    for (KeyRange piece : pieces) {
       Bytes.writeByteArray(out, piece.start());
       Bytes.writeByteArray(out, piece.stop());
     }
@@ -84,9 +84,9 @@ final class Entry {
     DataInput in = afterVersion(record);
     Kind kind = Kind.valueOf(in.readUTF());
     String name = in.readUTF();
-    List<RowRange> pieces = new ArrayList<>();
+    List<KeyRange> pieces = new ArrayList<>();
     for (int left = in.readInt(); left > 0; left--) {
-      pieces.add(RowRange.of(Bytes.readByteArray(in), Bytes.readByteArray(in)));
+      pieces.add(KeyRange.of(Bytes.readByteArray(in), Bytes.readByteArray(in)));
     }
     return new Entry(kind, name, pieces);
   }

@@ -23,7 +23,8 @@ import org.apache.hadoop.fs.FsConstants;
 import org.apache.hadoop.fs.ParentNotDirectoryException;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.permission.FsPermission;
-import org.apache.hadoop.hbase.mapreduce.settings.SharingSettings;
+import org.apache.hadoop.hbase.mapreduce.scan.Step;
+import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.mapreduce.security.TokenCache;
 import org.apache.hadoop.security.Credentials;
 import org.apache.yetus.audience.InterfaceAudience;
@@ -99,7 +100,7 @@ final class Ledgers {
 
   private static IOException refusal(Path parent, String subject) {
     return new IOException("Tasks cannot share work through " + parent + ": " + subject
-      + " has no atomic put-if-absent. Set " + SharingSettings.DIRECTORY_KEY
+      + " has no atomic put-if-absent. Set " + PlanSettings.LEDGER_DIRECTORY_KEY
       + " to a directory in one hdfs namespace.");
   }
 

@@ -18,67 +18,81 @@ import java.math.RoundingMode;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.hbase.TableName;
-import org.apache.hadoop.hbase.client.Scan;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
-import org.apache.hadoop.hbase.mapreduce.settings.SharingSettings;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.Task;
+import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
+import org.apache.hadoop.hbase.mapreduce.split.Layout;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.security.Credentials;
 import org.apache.yetus.audience.InterfaceAudience;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 import org.apache.hbase.thirdparty.com.google.common.math.IntMath;
 
-/** Collects a job's splits when it is submitted, and makes their ledger and their tickets. */
+/** Makes the ledger and the tickets of a job's tasks, when the job is submitted. */
 @InterfaceAudience.Private
 public final class SharedPlan {
   private static final Logger LOG = LoggerFactory.getLogger(SharedPlan.class);
 
-  /** The places of the splits that can read each other's rows, by table and scan. */
-  private final Map<String, List<Integer>> scans = new LinkedHashMap<>();
-  private final List<String> fingerprints = new ArrayList<>();
-
-  /**
-   * Adds a split, as the scan that its reader will get.
-   * @param whole tells apart the scans of a job that differ only in their bounds
-   */
-  public void add(TableName table, RowRange whole, Scan split) throws IOException {
-    scans.computeIfAbsent(table + " " + Ticket.shapeOf(split) + whole, key -> new ArrayList<>())
-      .add(fingerprints.size());
-    fingerprints.add(Ticket.fingerprint(table, RowRange.of(split)));
+  private SharedPlan() {
   }
 
-  /** Returns a ticket for each split, or logs why the job cannot share and returns none. */
-  public List<byte[]> submit(Configuration conf, Credentials credentials) throws IOException {
-    if (scans.size() == fingerprints.size()) {
-      SharingSettings.decline("no scan has more than one split");
-      return Collections.emptyList();
+  /** Returns the plan's tasks, with tickets if they may share work and have the means to. */
+  public static List<Task> tasksOf(Layout layout, Configuration conf, Credentials credentials)
+    throws IOException {
+    if (!layout.mayShare) {
+      return layout.tasks;
     }
-    Optional<Path> directory = SharingSettings.directory(conf);
+    if (byScan(layout.tasks).size() == layout.tasks.size()) {
+      decline("no scan has more than one split");
+      return layout.tasks;
+    }
+    Optional<Path> directory = new PlanSettings(conf).ledgerDirectory();
     if (!directory.isPresent()) {
-      return Collections.emptyList();
+      decline(
+        "it has no staging directory, and " + PlanSettings.LEDGER_DIRECTORY_KEY + " is not set");
+      return layout.tasks;
     }
     URI ledger = Ledgers.create(conf, credentials, directory.get());
     // Of two attempts at once, the one that is overtaken by the other's cut would fail.
     conf.setBoolean(MRJobConfig.MAP_SPECULATIVE, false);
-    LOG.info("{} tasks will share work through {}, without speculation", fingerprints.size(),
+    LOG.info("{} tasks will share work through {}, without speculation", layout.tasks.size(),
       ledger);
-    return Lists.transform(tickets(ledger), Ticket::bytes);
+    return tickets(layout.tasks, ledger).stream()
+      .map(ticket -> layout.tasks.get(ticket.task).withTicket(ticket.bytes()))
+      .collect(Collectors.toList());
   }
 
-  List<Ticket> tickets(URI ledger) {
-    Ticket[] tickets = new Ticket[fingerprints.size()];
-    for (List<Integer> places : scans.values()) {
+  /** Logs why a job that may share work has no means to. */
+  public static void decline(String reason) {
+    LOG.warn("The job runs without {}, because {}", PlanSettings.SHARING_KEY, reason);
+  }
+
+  /** Returns the places of the tasks that can read each other's rows, for each scan. */
+  private static Collection<List<Integer>> byScan(List<Task> tasks) throws IOException {
+    Map<String, List<Integer>> places = new LinkedHashMap<>();
+    for (int i = 0; i < tasks.size(); i++) {
+      Task task = tasks.get(i);
+      places.computeIfAbsent(task.table + " " + Ticket.shapeOf(task.scan) + KeyRange.of(task.scan),
+        key -> new ArrayList<>()).add(i);
+    }
+    return places.values();
+  }
+
+  static List<Ticket> tickets(List<Task> tasks, URI ledger) throws IOException {
+    Ticket[] tickets = new Ticket[tasks.size()];
+    for (List<Integer> places : byScan(tasks)) {
       int teams = IntMath.divide(places.size(), Ticket.MAX_TEAM_SIZE, RoundingMode.UP);
       // Spreads slow splits over the teams, be they neighbours or one in each salted range.
       Collections.shuffle(places, new Random(0));
@@ -86,7 +100,7 @@ public final class SharedPlan {
         int place = places.get(i);
         tickets[place] = new Ticket(ledger, place, tickets.length, places.get(i % teams),
           IntMath.divide(places.size() - i % teams, teams, RoundingMode.UP),
-          fingerprints.get(place));
+          Ticket.fingerprint(tasks.get(place).table, tasks.get(place).span().range()));
       }
     }
     return Arrays.asList(tickets);

@@ -22,8 +22,10 @@ import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.function.LongSupplier;
 import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
+import org.apache.hadoop.hbase.mapreduce.scan.ForwardingScanner;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.yetus.audience.InterfaceAudience;
 
@@ -31,14 +33,14 @@ import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 import org.apache.hbase.thirdparty.com.google.common.primitives.Longs;
 
 /**
- * One attempt of a task that shares work: it reads the ranges that its {@link TaskLog} names, cuts
- * them when others are idle, and afterwards looks for offers. All timing is decided here, and none
- * of it bears on which rows the job gets. It has no thread, and never sleeps.
+ * One attempt of a task that shares work: it supplies the ranges that its {@link TaskLog} names,
+ * cuts them when others are idle, and afterwards looks for offers. All timing is decided here, and
+ * none of it bears on which rows the job gets. It has no thread, and never sleeps.
  */
 @InterfaceAudience.Private
 final class SharingAttempt implements Closeable {
-  /** Not a result: the caller is to ask again after {@link #pauseMillis()}. */
-  static final Result PAUSE = new Result();
+  /** No range: the caller is to ask again after {@link #pauseMillis()}. */
+  static final KeyRange PAUSE = KeyRange.EMPTY;
 
   /** A task polls every 200th part of its age, within these bounds. */
   private static final int POLLS_PER_AGE = 200;
@@ -69,7 +71,7 @@ final class SharingAttempt implements Closeable {
 
   private final TaskLog log;
   private final Board board;
-  private final RangeReader reader;
+  private final Cutter.LookUps lookUps;
   private final Cutter cutter;
   private final LongSupplier clock;
   private final Random random;
@@ -79,7 +81,7 @@ final class SharingAttempt implements Closeable {
   private final long startedAt;
 
   /** False between ranges. */
-  private boolean reading;
+  private boolean reading = true;
   /** The row of the last result, if that was a cursor. */
   private byte[] cursor;
   /** Whether more of the last row delivered may follow. */
@@ -93,46 +95,54 @@ final class SharingAttempt implements Closeable {
   private long idleSince;
 
   /** @param host the host of this task */
-  SharingAttempt(Ledger ledger, Ticket ticket, Scan scan, RangeReader reader, LongSupplier clock,
-    String host) throws IOException {
-    this.reader = reader;
+  SharingAttempt(Ledger ledger, Ticket ticket, Scan scan, Cutter.LookUps lookUps,
+    LongSupplier clock, String host) throws IOException {
+    this.lookUps = lookUps;
     this.clock = clock;
     this.host = host;
-    cutter = new Cutter(reader, clock);
+    cutter = new Cutter(lookUps, clock);
     // The only task of a team finds nobody to wait for, and ends.
     awaitsStarts = ticket.teamSize > 1;
     reversed = scan.isReversed();
     patience = PATIENCE_MILLIS + (scan.hasFilter() ? HEARTBEAT_MILLIS : 0);
     startedAt = clock.getAsLong();
     random = new Random(new SplittableRandom(ticket.task).nextLong());
-    log = new TaskLog(ledger, ticket.task, RowRange.of(scan));
+    log = new TaskLog(ledger, ticket.task, KeyRange.of(scan));
     // If a subclass of an input format gives tasks different scans, they get different boards.
     board = new Board(ledger, ticket, Ticket.shapeOf(scan), random);
   }
 
-  /** Tells the other tasks of this one, and opens its first range. */
+  /** Tells the other tasks of this one. */
   void start() throws IOException {
     board.start();
     poll();
-    open();
   }
 
   TaskLog log() {
     return log;
   }
 
-  /** Returns a result, a cursor, {@link #PAUSE}, or null when the task has ended. */
-  Result next() throws IOException {
+  /**
+   * Returns the range to read now, {@link #PAUSE}, or null when the task has ended. It starts after
+   * the last row delivered, and not at the last cursor, which can be past a row that the client
+   * still holds in pieces.
+   */
+  KeyRange nextRange() throws IOException {
     while (!log.hasEnded()) {
       if (reading) {
-        Result result = read();
-        if (result != null) {
-          return result;
+        KeyRange rest = after(log.lastDelivered());
+        cursor = null;
+        inRow = false;
+        if (!rest.isEmpty()) {
+          board.setBusy();
+          cutter.watch(rest);
+          return rest;
         }
-      } else if (!moveOn()) {
+        finishRange();
+      } else if (moveOn()) {
+        reading = true;
+      } else {
         return PAUSE;
-      } else if (!log.hasEnded()) {
-        open();
       }
     }
     return null;
@@ -142,45 +152,29 @@ final class SharingAttempt implements Closeable {
     return Math.max(0, nextPoll - clock.getAsLong());
   }
 
-  /**
-   * Reads the log's range from after the last row delivered. Not from the last cursor, which can be
-   * past a row that the client still holds in pieces.
-   */
-  private void open() throws IOException {
-    RowRange rest = after(log.lastDelivered());
-    cursor = null;
-    inRow = false;
-    if (rest.isEmpty()) {
-      finishRange();
-    } else {
-      board.setBusy();
-      reading = true;
-      cutter.watch(rest);
-      reader.open(rest);
-    }
-  }
-
   private void finishRange() {
     reading = false;
     idleSince = clock.getAsLong();
   }
 
   /** Returns the part of the log's range that the scan reads after the row, which may be null. */
-  private RowRange after(byte[] row) {
+  private KeyRange after(byte[] row) {
     return row == null
       ? log.range()
       : log.range()
-        .intersect(RowRange.of(new Scan().setReversed(reversed).withStartRow(row, false)));
+        .intersect(KeyRange.of(new Scan().setReversed(reversed).withStartRow(row, false)));
   }
 
-  /** Returns null if the range has ended or changed. */
-  private Result read() throws IOException {
-    if (!inRow && share()) {
+  /**
+   * Returns the next result from the range's scanner, or null if the range has ended or changed.
+   */
+  Result read(ResultScanner scanner) throws IOException {
+    if (!inRow && share(scanner)) {
       return null;
     }
-    boolean fetches = !reader.hasResultAtHand();
+    boolean fetches = !ForwardingScanner.hasResultAtHand(scanner);
     long before = fetches ? clock.getAsLong() : 0;
-    Result result = reader.next();
+    Result result = scanner.next();
     if (fetches) {
       fetchPaidAt = 2 * clock.getAsLong() - before;
     }
@@ -190,7 +184,7 @@ final class SharingAttempt implements Closeable {
       cursor = result.getCursor().getRow();
     } else if (!result.isEmpty()) {
       // With a batch, the end of a row may show only when the next one begins.
-      if (inRow && !Bytes.equals(result.getRow(), log.lastDelivered()) && share()) {
+      if (inRow && !Bytes.equals(result.getRow(), log.lastDelivered()) && share(scanner)) {
         return null;
       }
       log.deliver(result.getRow());
@@ -201,14 +195,17 @@ final class SharingAttempt implements Closeable {
   }
 
   /** Between two rows: polls if that is due, and returns whether the range has been cut. */
-  private boolean share() throws IOException {
+  private boolean share(ResultScanner scanner) throws IOException {
     long now = clock.getAsLong();
-    if (now < nextPoll || !log.isOpen() || (now < fetchPaidAt && reader.hasResultAtHand())) {
+    if (
+      now < nextPoll || !log.isOpen()
+        || (now < fetchPaidAt && ForwardingScanner.hasResultAtHand(scanner))
+    ) {
       return false;
     }
     poll();
-    RowRange range = log.range();
-    RowRange rest = after(log.lastDelivered());
+    KeyRange range = log.range();
+    KeyRange rest = after(log.lastDelivered());
     cutter.note(new Cutter.Position(clock.getAsLong(), rest, rest.intersect(after(cursor))));
     int takers = takers();
     if (takers > 0 && cutter.estimate()) {
@@ -216,30 +213,26 @@ final class SharingAttempt implements Closeable {
       poll();
       takers = takers();
     }
-    List<RowRange> pieces = range
+    List<KeyRange> pieces = range
       .cutAt(cutter.keys(takers, Math.max(LEAST_PIECE_MILLIS, LEAST_PIECE_PERIODS * period())));
     // No scan can start at a key of nearly the greatest length.
     if (
-      pieces.size() < 2 || (reversed ? rest.stop() : rest.start()).length > RowRange.MAX_CUT_LENGTH
+      pieces.size() < 2 || (reversed ? rest.stop() : rest.start()).length > KeyRange.MAX_CUT_LENGTH
     ) {
       return false;
     }
     long before = clock.getAsLong();
-    pieces = reader.settleCuts(range, pieces);
+    pieces = lookUps.settleCuts(range, pieces);
     if (pieces.size() < 2) {
       noCutUntil =
         clock.getAsLong() + LINGER_MILLIS + WAIT_PER_LOOK_UP * (clock.getAsLong() - before);
       return false;
     }
-    for (Map.Entry<String, RowRange> offer : log.cut(reversed ? Lists.reverse(pieces) : pieces)
+    for (Map.Entry<String, KeyRange> offer : log.cut(reversed ? Lists.reverse(pieces) : pieces)
       .entrySet()) {
-      board.offer(offer.getKey(), reader.hostOf(offer.getValue()));
+      board.offer(offer.getKey(), lookUps.hostOf(offer.getValue()));
     }
-    if (log.range().equals(range)) {
-      return false;
-    }
-    open();
-    return true;
+    return !log.range().equals(range);
   }
 
   private int takers() {

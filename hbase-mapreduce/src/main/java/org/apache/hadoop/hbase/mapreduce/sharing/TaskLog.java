@@ -25,8 +25,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.commons.lang3.StringUtils;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
-import org.apache.hadoop.hbase.mapreduce.settings.SharingSettings;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
+import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.yetus.audience.InterfaceAudience;
 
@@ -61,7 +61,7 @@ final class TaskLog {
   private int position;
   /** That entry, if it is known. It is no CUT, so it waits for the end of the range. */
   private Entry pending;
-  private RowRange range;
+  private KeyRange range;
   /** The last row that this attempt has delivered of the range, or null. */
   private byte[] delivered;
   private boolean helping;
@@ -69,7 +69,7 @@ final class TaskLog {
   private int given;
   private int taken;
 
-  TaskLog(Ledger ledger, int task, RowRange split) throws IOException {
+  TaskLog(Ledger ledger, int task, KeyRange split) throws IOException {
     this.ledger = ledger;
     this.task = task;
     range = split;
@@ -78,7 +78,7 @@ final class TaskLog {
   }
 
   /** Returns the range to read now. It is empty after a TRY that has lost. */
-  RowRange range() {
+  KeyRange range() {
     return range;
   }
 
@@ -104,7 +104,7 @@ final class TaskLog {
     }
     if (!ended && (helping || (!isOpen() && pending.kind == Entry.Kind.TRY))) {
       throw new IOException("The mapper has stopped before the end of rows that were taken from"
-        + " other tasks. Run this job without " + SharingSettings.SHARING_KEY);
+        + " other tasks. Run this job without " + PlanSettings.SHARING_KEY);
     }
   }
 
@@ -131,7 +131,7 @@ final class TaskLog {
    * so see {@link #range()} afterwards.
    * @return the pieces now on offer, by name
    */
-  Map<String, RowRange> cut(List<RowRange> pieces) throws IOException {
+  Map<String, KeyRange> cut(List<KeyRange> pieces) throws IOException {
     Entry winner = propose(Entry.cut(pieces));
     if (winner.kind != Entry.Kind.CUT) {
       pending = winner;
@@ -181,7 +181,7 @@ final class TaskLog {
     if (entry.kind == Entry.Kind.CUT) {
       followCut(entry);
       // This attempt has read all that the cut has left of the range.
-      range = RowRange.EMPTY;
+      range = KeyRange.EMPTY;
     } else if (entry.kind == Entry.Kind.TRY) {
       claim(entry.name);
       followCuts();
@@ -202,7 +202,7 @@ final class TaskLog {
     range = won
       ? require(StringUtils.substringBeforeLast(offer, ".")).pieces
         .get(Integer.parseInt(StringUtils.substringAfterLast(offer, ".")))
-      : RowRange.EMPTY;
+      : KeyRange.EMPTY;
     delivered = null;
     if (won && offer.startsWith(task + ".")) {
       given--;
@@ -225,8 +225,8 @@ final class TaskLog {
     }
   }
 
-  private Map<String, RowRange> followCut(Entry cut) throws IOException {
-    Map<String, RowRange> offers = new LinkedHashMap<>();
+  private Map<String, KeyRange> followCut(Entry cut) throws IOException {
+    Map<String, KeyRange> offers = new LinkedHashMap<>();
     for (int i = 1; i < cut.pieces.size(); i++) {
       offers.put(nextName() + "." + i, cut.pieces.get(i));
     }

@@ -20,7 +20,7 @@ import java.util.stream.IntStream;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Scan;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.hbase.util.MD5Hash;
 import org.apache.yetus.audience.InterfaceAudience;
@@ -60,11 +60,11 @@ public final class Ticket {
   }
 
   /** A subclass of an input format may have changed a split after it got its ticket. */
-  boolean isFor(TableName table, RowRange split) {
+  boolean isFor(TableName table, KeyRange split) {
     return rows.equals(fingerprint(table, split));
   }
 
-  static String fingerprint(TableName table, RowRange split) {
+  static String fingerprint(TableName table, KeyRange split) {
     return MD5Hash.getMD5AsHex(Bytes.toBytes(table + " " + split.start().length + split));
   }
 

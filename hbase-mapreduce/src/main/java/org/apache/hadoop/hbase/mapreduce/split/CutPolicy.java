@@ -14,9 +14,10 @@
 package org.apache.hadoop.hbase.mapreduce.split;
 
 import static org.apache.hadoop.hbase.mapreduce.split.CutPolicy.Way.AUTOTUNE;
-import static org.apache.hadoop.hbase.mapreduce.split.CutPolicy.Way.NAMED;
+import static org.apache.hadoop.hbase.mapreduce.split.CutPolicy.Way.EQUAL_WORK;
 import static org.apache.hadoop.hbase.mapreduce.split.CutPolicy.Way.SHARING;
 import static org.apache.hadoop.hbase.mapreduce.split.CutPolicy.Way.SKEW_RULE;
+import static org.apache.hadoop.hbase.mapreduce.split.CutPolicy.Way.STOCK;
 
 import java.io.IOException;
 import java.util.Arrays;
@@ -41,17 +42,18 @@ import org.apache.hadoop.hbase.client.TableDescriptor;
 import org.apache.hadoop.hbase.filter.Filter;
 import org.apache.hadoop.hbase.mapreduce.TableInputFormat;
 import org.apache.hadoop.hbase.mapreduce.TableInputFormatBase;
-import org.apache.hadoop.hbase.mapreduce.estimate.Estimates;
-import org.apache.hadoop.hbase.mapreduce.estimate.RestoredRegion;
+import org.apache.hadoop.hbase.mapreduce.estimate.LayeredEstimator;
 import org.apache.hadoop.hbase.mapreduce.estimate.TableData;
 import org.apache.hadoop.hbase.mapreduce.keyspace.Filters;
+import org.apache.hadoop.hbase.mapreduce.settings.JobTraits;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
-import org.apache.hadoop.hbase.mapreduce.settings.SharingSettings;
 import org.apache.hadoop.hbase.regionserver.RegionSplitRestriction;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.yetus.audience.InterfaceAudience;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+
+import org.apache.hbase.thirdparty.com.google.common.collect.Sets;
 
 /**
  * Decides whether a job's regions may be cut, combined or shared, and logs each reason once. No
@@ -63,18 +65,21 @@ import org.slf4j.LoggerFactory;
  */
 @InterfaceAudience.Private
 public final class CutPolicy {
+  static final Set<Way> PLANNERS = Sets.immutableEnumSet(AUTOTUNE, SKEW_RULE, EQUAL_WORK);
   private static final Logger LOG = LoggerFactory.getLogger(CutPolicy.class);
 
   /** Who wants to change the job's splits. */
   enum Way {
     AUTOTUNE,
     SKEW_RULE,
-    /** Equal work, or one of stock's settings for cutting regions. */
-    NAMED,
+    EQUAL_WORK,
+    /** One of stock's settings for cutting regions. */
+    STOCK,
     SHARING
   }
 
   private final Configuration conf;
+  private final PlanSettings settings;
   private final JobFormat format;
   private final JobTraits job;
   /** The setting by which the job has asked for each way. */
@@ -82,36 +87,30 @@ public final class CutPolicy {
   private final Set<String> logged = new HashSet<>();
   private final Map<TableData, Optional<String>> prefixRules = new HashMap<>();
 
-  /** @param olderKeys the older settings for cutting regions that the input format has */
-  public CutPolicy(Configuration conf, JobFormat format, String... olderKeys) {
+  /** @param olderKeys stock's settings for cutting regions that the input format follows */
+  CutPolicy(Configuration conf, JobFormat format, String... olderKeys) {
     this.conf = conf;
     this.format = format;
     job = new JobTraits(conf);
-    PlanSettings settings = new PlanSettings(conf);
-    settings.olderKey(olderKeys).ifPresent(key -> keys.put(NAMED, key));
+    settings = new PlanSettings(conf);
+    settings.olderKey(olderKeys).ifPresent(key -> keys.put(STOCK, key));
     settings.plannerKey()
       .ifPresent(key -> keys.put(settings.isAutotuned()
         ? AUTOTUNE
-        : key.equals(PlanSettings.SKEW_RULE_KEY) ? SKEW_RULE : NAMED, key));
-    if (SharingSettings.isOn(conf)) {
-      keys.put(SHARING, SharingSettings.SHARING_KEY);
+        : key.equals(PlanSettings.SKEW_RULE_KEY) ? SKEW_RULE : EQUAL_WORK, key));
+    if (settings.shares()) {
+      keys.put(SHARING, PlanSettings.SHARING_KEY);
     }
   }
 
-  /** Judges one of the job's scans, and returns false if it must keep a split for each region. */
-  public boolean mayCut(Scan scan, int regions, TableData data) throws IOException {
+  /** Judges one of the job's scans, and returns the ways that it has asked for and may not have. */
+  Set<Way> judge(Scan scan, int regions, TableData data) throws IOException {
     Set<Way> left = EnumSet.noneOf(Way.class);
     left.addAll(keys.keySet());
-    boolean snapshot = data instanceof RestoredRegion;
-    if (snapshot) {
-      // Its formats have no means to share.
-      left.remove(SHARING);
-    }
+    refuse(left, () -> reason(data.isSnapshot(), "it reads a snapshot"), SHARING);
     refuse(left, () -> stateIn(scan), Way.values());
-    refuse(left,
-      () -> reason(scan.getLimit() > 0 || (snapshot && new PlanSettings(conf).hasRowLimit()),
-        "it has a limit for each split"),
-      AUTOTUNE, SKEW_RULE, SHARING);
+    refuse(left, () -> reason(scan.getLimit() > 0 || (data.isSnapshot() && settings.hasRowLimit()),
+      "it has a limit for each split"), AUTOTUNE, SKEW_RULE, SHARING);
     refuse(left,
       () -> filterIn(scan, Filters::isCustom)
         .map(filter -> "its " + filter + " may keep state from one row to the next"),
@@ -124,7 +123,7 @@ public final class CutPolicy {
     if (!left.contains(SHARING)) {
       keys.remove(SHARING);
     }
-    return left.equals(keys.keySet());
+    return Sets.difference(keys.keySet(), left);
   }
 
   private void refuseForTheJob(Set<Way> left, int regions) {
@@ -150,14 +149,14 @@ public final class CutPolicy {
       .map(name -> name + ".getSplits may count on a split for each region"), AUTOTUNE);
     refuse(left, () -> format.readerMaker().map(name -> name + " has a reader of its own"),
       AUTOTUNE);
-    refuse(left, () -> reason(conf.get(PlanSettings.SPLIT_TABLE_KEY) != null,
+    refuse(left, () -> reason(settings.hasSplitTable(),
       PlanSettings.SPLIT_TABLE_KEY + " says how its rows belong together"), AUTOTUNE);
     refuse(left, () -> reason(format.isMapred() && job.asksForFewerMapsThan(regions),
       MRJobConfig.NUM_MAPS + " asks for fewer tasks than it has regions"), AUTOTUNE);
   }
 
   /** Once all scans have been judged, returns whether the job wants to share work and may. */
-  public boolean mayShare() {
+  boolean mayShare() {
     return keys.containsKey(SHARING);
   }
 
@@ -172,7 +171,7 @@ public final class CutPolicy {
    * Notes a scan with a limit on all its rows. Only a single task can keep that, so it is not cut.
    * @param oneRange whether it reads one range of a live table, and so can be such a task
    */
-  public void noteLimit(int limit, boolean oneRange) {
+  void noteLimit(int limit, boolean oneRange) {
     keys.remove(SHARING);
     log(
       "A scan with a limit of " + limit + " rows "
@@ -180,13 +179,6 @@ public final class CutPolicy {
           ? "is one task, which is neither cut nor shared"
           : "runs without it, as on stock, because it does not read one range of a live table"),
       !oneRange);
-  }
-
-  /** Returns whether the scan may be cut at the keys of another table's regions. */
-  public boolean mayFollowSplitTable(Scan scan) {
-    Optional<String> state = stateIn(scan);
-    state.ifPresent(reason -> logRefusal(PlanSettings.SPLIT_TABLE_KEY, reason, true));
-    return !state.isPresent();
   }
 
   private static String onWholeSplits(String tool) {
@@ -206,7 +198,7 @@ public final class CutPolicy {
   /** Returns the split policy or restriction by prefix that the table has, or else its site. */
   private Optional<String> prefixRuleOf(TableData data) throws IOException {
     if (!prefixRules.containsKey(data)) {
-      Optional<TableDescriptor> table = Estimates.descriptorOf(data);
+      Optional<TableDescriptor> table = LayeredEstimator.descriptorOf(data);
       prefixRules.put(data,
         Stream
           .of(
@@ -230,16 +222,11 @@ public final class CutPolicy {
       hazard.get().ifPresent(reason -> {
         left.removeAll(refused);
         // The job has not asked for autotune, so it is owed no warning.
-        logRefusal(
-          (refused.contains(AUTOTUNE) ? "the splits of " : "")
-            + refused.stream().map(keys::get).collect(Collectors.joining(" and ")),
-          reason, !refused.equals(Collections.singletonList(AUTOTUNE)));
+        log("The job runs without " + (refused.contains(AUTOTUNE) ? "the splits of " : "")
+          + refused.stream().map(keys::get).collect(Collectors.joining(" and ")) + ", because "
+          + reason, !refused.equals(Collections.singletonList(AUTOTUNE)));
       });
     }
-  }
-
-  private void logRefusal(String what, String reason, boolean warning) {
-    log("The job runs without " + what + ", because " + reason, warning);
   }
 
   private void log(String line, boolean warning) {

@@ -23,9 +23,9 @@ import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.ArrayUtils;
-import org.apache.hadoop.hbase.mapreduce.estimate.Estimates;
+import org.apache.hadoop.hbase.mapreduce.estimate.LayeredEstimator;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
 import org.apache.yetus.audience.InterfaceAudience;
 
@@ -50,7 +50,7 @@ final class EqualCuts {
   EqualCuts(List<SizedRange> regions, int splits) {
     this.regions = regions;
     double share = regions.stream().mapToLong(SizedRange::size).sum() / (double) splits;
-    tolerance = Estimates.TOLERANCE * share;
+    tolerance = LayeredEstimator.TOLERANCE * share;
     int index = 0;
     long before = 0;
     for (int i = 1; i < splits && share > 0; i++) {
@@ -123,7 +123,7 @@ final class EqualCuts {
     boolean cutAtEnd = false;
     for (long offset : inside.get(index)) {
       byte[] key = ArrayUtils.subarray(distribution.rowAt(offset, (long) tolerance), 0,
-        RowRange.MAX_CUT_LENGTH);
+        KeyRange.MAX_CUT_LENGTH);
       long before = distribution.bytesBefore(key);
       // A wide row can push a cut to either end of the region's data.
       if (before == 0) {
@@ -134,7 +134,7 @@ final class EqualCuts {
         keys.add(key);
       }
     }
-    for (RowRange part : region.range().cutAt(keys)) {
+    for (KeyRange part : region.range().cutAt(keys)) {
       parts.add(keys.isEmpty() ? region : region.part(part, distribution.bytesIn(part)));
       firsts.set(parts.size());
     }

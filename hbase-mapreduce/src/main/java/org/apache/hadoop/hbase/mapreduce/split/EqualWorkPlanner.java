@@ -16,25 +16,21 @@ package org.apache.hadoop.hbase.mapreduce.split;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
-import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapreduce.estimate.Estimate;
-import org.apache.hadoop.hbase.mapreduce.estimate.Estimates;
+import org.apache.hadoop.hbase.mapreduce.estimate.LayeredEstimator;
 import org.apache.hadoop.hbase.mapreduce.estimate.RegionScan;
+import org.apache.hadoop.hbase.mapreduce.keyspace.FilterKeys;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
-import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.yetus.audience.InterfaceAudience;
 
 import org.apache.hbase.thirdparty.com.google.common.collect.Iterables;
@@ -46,15 +42,12 @@ import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
  * distributions only of regions that will be cut.
  */
 @InterfaceAudience.Private
-final class EqualWorkPlanner implements Planner {
+final class EqualWorkPlanner implements Pipeline.Planner {
   /** How often the cuts may move because an index has corrected a size. */
   private static final int CORRECTIONS = 2;
 
-  private final Estimates estimates;
-  private final AutotuneRule autotune;
-  private final boolean cutsOnly;
-  private final long targetSize;
-  private final Optional<Integer> count;
+  private final LayeredEstimator estimator;
+  private final SizeRule rule;
   /** The regions of all scans, each with the best estimate so far. */
   private List<Estimate> regions;
   /** Views of those: for each scan, and for each stretch. */
@@ -81,74 +74,72 @@ final class EqualWorkPlanner implements Planner {
   }
 
   /** An instance makes one plan. */
-  EqualWorkPlanner(PlanSettings settings) {
-    estimates = Estimates.forPlanning(settings.conf());
-    targetSize = settings.targetSize();
-    count = settings.count();
-    autotune = new AutotuneRule(settings);
-    cutsOnly = settings.cutsOnly();
+  EqualWorkPlanner(LayeredEstimator estimator, SizeRule rule) {
+    this.estimator = estimator;
+    this.rule = rule;
   }
 
   @Override
-  public Layout plan(List<List<RegionScan>> scans) throws IOException {
+  public void plan(List<Pipeline.Input> scans, Layout layout) throws IOException {
     try {
       findStretches(scans);
       measure();
       // With no size at all, combining regions could make the whole table one split.
-      Layout layout = fillInGuesses()
-        ? cut()
-        : layoutOf(Lists.transform(byScan, each -> Lists.transform(each, Estimate::rows)),
-          Collections.emptySet());
-      for (Estimate region : regions) {
-        layout.blindSpots.addAll(estimates.blindSpotsOf(region));
+      if (fillInGuesses()) {
+        cut(scans, layout.sources);
+      } else {
+        for (int i = 0; i < scans.size(); i++) {
+          scans.get(i).splits = Lists.transform(byScan.get(i), Estimate::rows);
+        }
       }
-      return layout;
+      for (Estimate region : regions) {
+        layout.regions.add(region.rows());
+        layout.blindSpots.addAll(estimator.blindSpotsOf(region));
+      }
+      rule.count.filter(asked -> asked < stretches.size())
+        .ifPresent(asked -> layout.notes.add("The count of " + asked + " is raised to "
+          + stretches.size() + ", since scans and a snapshot's regions cannot be combined."));
     } finally {
-      estimates.close();
+      estimator.close();
     }
   }
 
-  private Layout cut() throws IOException {
+  private void cut(List<Pipeline.Input> scans, Set<Estimate.Source> sources) throws IOException {
     List<EqualCuts> cuts;
     int round = 0;
     do {
       cuts = cuts();
     } while (locate(cuts, round++ < CORRECTIONS));
-    List<List<SizedRange>> splits = new ArrayList<>();
-    byScan.forEach(scan -> splits.add(new ArrayList<>()));
-    Set<Estimate.Source> sources = EnumSet.noneOf(Estimate.Source.class);
+    scans.forEach(scan -> scan.splits = new ArrayList<>());
     for (int i = 0; i < cuts.size(); i++) {
       Stretch stretch = stretches.get(i);
-      splits.get(stretch.scan).addAll(cuts.get(i).splits(index -> {
+      scans.get(stretch.scan).splits.addAll(cuts.get(i).splits(index -> {
         sources.addAll(stretch.regions.get(index).sources());
         return stretch.regions.get(index).distribution();
       }));
     }
-    return layoutOf(splits, sources);
   }
 
-  private Layout layoutOf(List<List<SizedRange>> splits, Set<Estimate.Source> sources) {
-    Layout layout = new Layout(splits, sources, Lists.transform(regions, Estimate::rows));
-    count.filter(asked -> asked < stretches.size())
-      .ifPresent(asked -> layout.notes.add("The count of " + asked + " is raised to "
-        + stretches.size() + ", since scans and a snapshot's regions cannot be combined."));
-    return layout;
-  }
-
-  private void findStretches(List<List<RegionScan>> scans) throws IOException {
+  private void findStretches(List<Pipeline.Input> scans) throws IOException {
     // Over an array, so that replacing estimates never invalidates the stretches' views.
-    regions = Arrays
-      .asList(scans.stream().flatMap(List::stream).map(Estimate::new).toArray(Estimate[]::new));
+    regions =
+      Arrays.asList(new Estimate[scans.stream().mapToInt(scan -> scan.splits.size()).sum()]);
     int from = 0;
     int to = 0;
     for (int scan = 0; scan < scans.size(); scan++) {
-      List<RegionScan> ofScan = scans.get(scan);
-      byScan.add(regions.subList(from, from + ofScan.size()));
-      for (int i = 0; i < ofScan.size(); i++) {
-        to++;
-        if (cutsOnly || i + 1 == ofScan.size() || !ofScan.get(i).leadsTo(ofScan.get(i + 1))) {
-          stretches
-            .add(new Stretch(scan, regions.subList(from, to), estimates.readsMob(ofScan.get(i))));
+      Pipeline.Input input = scans.get(scan);
+      FilterKeys keys = new FilterKeys(input.scan);
+      // A snapshot's split names one region.
+      boolean mayCombine = rule.mayCombine() && !input.data.isSnapshot();
+      byScan.add(regions.subList(from, from + input.splits.size()));
+      for (int i = 0; i < input.splits.size(); i++) {
+        RegionScan region = new RegionScan(input.splits.get(i), input.data, input.scan, keys);
+        regions.set(to++, new Estimate(region));
+        if (
+          !mayCombine || i + 1 == input.splits.size()
+            || !region.rows.range().isFollowedBy(input.splits.get(i + 1).range())
+        ) {
+          stretches.add(new Stretch(scan, regions.subList(from, to), estimator.readsMob(region)));
           from = to;
         }
       }
@@ -156,26 +147,27 @@ final class EqualWorkPlanner implements Planner {
   }
 
   private void measure() throws IOException {
-    ToDoubleFunction<Estimate> splitSize = splitSize();
+    ToDoubleFunction<Estimate> splitSize = leastSplitSize();
     Set<Estimate> doubtful = new HashSet<>();
     for (Stretch stretch : stretches) {
       double size = splitSize.applyAsDouble(stretch.regions.get(0));
       for (List<Estimate> split : roughSplits(stretch.regions, size)) {
         // Each reported size lacks up to a megabyte.
-        boolean coarse = split.size() * Estimate.MEGABYTE > Estimates.TOLERANCE * size;
+        boolean coarse = split.size() * Estimate.MEGABYTE > LayeredEstimator.TOLERANCE * size;
         for (Estimate region : split) {
           if (
             (region.basis() == SizedRange.Basis.REPORT && (coarse || stretch.mob))
-              || estimates.isDoubtful(region)
+              || estimator.isDoubtful(region)
           ) {
             doubtful.add(region);
           }
         }
       }
     }
-    Estimates.update(regions, doubtful::contains, some -> estimates.measure(some, splitSize));
+    LayeredEstimator.update(regions, doubtful::contains,
+      some -> estimator.measure(some, splitSize));
     stretches.stream().filter(stretch -> stretch.mob).map(stretch -> stretch.scan).distinct()
-      .forEach(scan -> Estimates.discountMobMemstores(byScan.get(scan)));
+      .forEach(scan -> LayeredEstimator.discountMobMemstores(byScan.get(scan)));
   }
 
   /** Groups regions much as the plan will. */
@@ -201,7 +193,7 @@ final class EqualWorkPlanner implements Planner {
     OptionalDouble mean = regions.stream().filter(region -> !region.isGuessed())
       .mapToLong(Estimate::size).filter(size -> size > 0).average();
     boolean guesses = regions.stream().anyMatch(Estimate::isGuessed);
-    if (!mean.isPresent() && !count.isPresent()) {
+    if (!mean.isPresent() && !rule.count.isPresent()) {
       return !guesses;
     }
     // A count is owed even if all regions are empty, and then they are taken to be alike.
@@ -213,50 +205,40 @@ final class EqualWorkPlanner implements Planner {
 
   /** Gives the size of the splits that a region goes into. */
   private ToDoubleFunction<Estimate> splitSize() {
-    if (count.isPresent()) {
-      double size = sizeOf(regions) / (double) count.get();
-      return region -> size;
-    }
+    long bytes = SizeRule.sizeOf(regions);
     Map<Scan, Double> sizes = new HashMap<>();
-    if (cutsOnly) {
-      long bytes = sizeOf(regions);
-      byScan.stream().filter(scan -> !scan.isEmpty())
-        .forEach(scan -> sizes.put(scan.get(0).subject.scan, autotune.splitSize(scan, bytes)));
-    }
-    stretches.stream().filter(stretch -> stretch.leastSplits() > 1)
-      .forEach(stretch -> sizes.merge(stretch.regions.get(0).subject.scan,
-        Math.min((double) targetSize, sizeOf(stretch.regions) / (double) stretch.leastSplits()),
-        Math::min));
-    return region -> sizes.getOrDefault(region.subject.scan, (double) targetSize);
+    byScan.stream().filter(scan -> !scan.isEmpty())
+      .forEach(scan -> sizes.put(scan.get(0).subject.scan, rule.splitSize(scan, bytes)));
+    return region -> sizes.get(region.subject.scan);
   }
 
-  private static long sizeOf(List<Estimate> some) {
-    return some.stream().mapToLong(Estimate::size).sum();
+  /** The same for look-ups, which must serve the smaller splits that MOB values can call for. */
+  private ToDoubleFunction<Estimate> leastSplitSize() {
+    ToDoubleFunction<Estimate> usual = splitSize();
+    Map<Scan, Double> sizes = new HashMap<>();
+    stretches.stream().filter(stretch -> stretch.leastSplits() > 1 && !rule.count.isPresent())
+      .forEach(stretch -> sizes.merge(stretch.regions.get(0).subject.scan,
+        SizeRule.sizeOf(stretch.regions) / (double) stretch.leastSplits(), Math::min));
+    return region -> Math.min(usual.applyAsDouble(region),
+      sizes.getOrDefault(region.subject.scan, Double.MAX_VALUE));
   }
 
   /** Returns the cuts of each stretch, by the sizes known so far. */
   private List<EqualCuts> cuts() throws IOException {
-    long[] sizes = stretches.stream().mapToLong(stretch -> sizeOf(stretch.regions)).toArray();
-    int[] splits = count.isPresent() ? EqualCuts.allot(sizes, count.get()) : bySize(sizes);
-    return IntStream.range(0, sizes.length)
+    ToDoubleFunction<Estimate> splitSize = splitSize();
+    int[] splits =
+      rule
+        .settle(
+          stretches.stream()
+            .mapToLong(stretch -> Math.max(stretch.leastSplits(),
+              Math.round(SizeRule.sizeOf(stretch.regions)
+                / splitSize.applyAsDouble(stretch.regions.get(0)))))
+            .toArray(),
+          Lists.transform(stretches, stretch -> stretch.regions));
+    return IntStream.range(0, splits.length)
       .mapToObj(
         i -> new EqualCuts(Lists.transform(stretches.get(i).regions, Estimate::rows), splits[i]))
       .collect(Collectors.toList());
-  }
-
-  private int[] bySize(long[] sizes) throws IOException {
-    long[] splits = new long[sizes.length];
-    ToDoubleFunction<Estimate> splitSize = cutsOnly ? splitSize() : region -> targetSize;
-    Arrays.setAll(splits, i -> Math.max(stretches.get(i).leastSplits(),
-      Math.round(sizes[i] / splitSize.applyAsDouble(stretches.get(i).regions.get(0)))));
-    if (cutsOnly) {
-      autotune.limit(splits, regions, estimates);
-    } else if (LongStream.of(splits).sum() > PlanSettings.MAX_SPLITS) {
-      throw new IllegalArgumentException(
-        PlanSettings.TARGET_SIZE_KEY + "=" + targetSize + " would cut " + sizeOf(regions)
-          + " bytes into more than the " + PlanSettings.MAX_SPLITS + " splits allowed");
-    }
-    return LongStream.of(splits).mapToInt(Math::toIntExact).toArray();
   }
 
   /**
@@ -271,13 +253,13 @@ final class EqualWorkPlanner implements Planner {
       cuts.get(i).regionsCutInside().forEach(index -> toCut.add(ofStretch.get(index)));
     }
     List<Estimate> before = new ArrayList<>(regions);
-    ToDoubleFunction<Estimate> splitSize = splitSize();
-    Estimates.update(regions, toCut::contains, some -> estimates.locate(some, splitSize));
+    ToDoubleFunction<Estimate> splitSize = leastSplitSize();
+    LayeredEstimator.update(regions, toCut::contains, some -> estimator.locate(some, splitSize));
     boolean resized = false;
     for (int i = 0; i < regions.size(); i++) {
       long size = before.get(i).size();
       long change = Math.abs(regions.get(i).size() - size);
-      if (mayResize && change > Estimates.TOLERANCE * size) {
+      if (mayResize && change > LayeredEstimator.TOLERANCE * size) {
         resized = true;
       } else if (change > 0) {
         regions.set(i, regions.get(i).withSize(size));

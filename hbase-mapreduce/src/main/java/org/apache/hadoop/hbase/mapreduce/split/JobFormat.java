@@ -33,7 +33,7 @@ public final class JobFormat {
   private static final Pattern KNOWN = Pattern.compile("org\\.apache\\.hadoop\\.(hive\\..*|hbase"
     + "\\.mapred(uce)?\\.(RoundRobin|Multi)?Table(Snapshot)?InputFormat(Base|Impl)?)");
 
-  public final Class<?> type;
+  final Class<?> type;
   private final boolean hasOwnReader;
 
   /** @param hasOwnReader whether the format has been given a record reader to use */

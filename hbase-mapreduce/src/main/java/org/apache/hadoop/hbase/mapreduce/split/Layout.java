@@ -14,6 +14,7 @@
 package org.apache.hadoop.hbase.mapreduce.split;
 
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -22,37 +23,31 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.hadoop.hbase.mapreduce.estimate.Estimate;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.Task;
 import org.apache.hadoop.util.StringUtils.TraditionalBinaryPrefix;
 import org.apache.yetus.audience.InterfaceAudience;
 
-import org.apache.hbase.thirdparty.com.google.common.collect.Iterables;
-import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
-
-/** What a planner makes of a job. */
+/** A job's tasks, and what they rest on. */
 @InterfaceAudience.Private
 public final class Layout {
-  /** For each of the job's scans, ascending splits that cover exactly the rows of its regions. */
-  public final List<List<SizedRange>> splits;
+  /** Scan by scan, they cover exactly the rows of its regions. */
+  public final List<Task> tasks = new ArrayList<>();
+  /** Whether a planner has had a say in them. */
+  public final boolean planned;
+  /** Whether the job wants its tasks to share work, and they may. */
+  public final boolean mayShare;
+  /** The regions of all scans, with the sizes that the tasks were made from. */
+  final List<SizedRange> regions = new ArrayList<>();
   /** What the cuts inside regions rest on. */
-  public final Set<Estimate.Source> sources;
-
-  /** The regions of all scans, with the sizes that the splits were made from. */
-  public final List<SizedRange> regions;
+  final Set<Estimate.Source> sources = EnumSet.noneOf(Estimate.Source.class);
   /** What decides how much the scans read, and what the estimates could not take into account. */
-  public final Set<String> blindSpots = new LinkedHashSet<>();
+  final Set<String> blindSpots = new LinkedHashSet<>();
   /** Where the job has not got what it asked for, as sentences. */
-  public final List<String> notes = new ArrayList<>();
+  final List<String> notes = new ArrayList<>();
 
-  Layout(List<List<SizedRange>> splits, Set<Estimate.Source> sources, List<SizedRange> regions) {
-    this.splits = new ArrayList<>(splits);
-    this.sources = sources;
-    this.regions = regions;
-  }
-
-  /** Returns the largest of the ranges over an equal share of that many splits, so 1 is perfect. */
-  public static double balance(List<SizedRange> ranges, int splits) {
-    LongSummaryStatistics sizes = ranges.stream().mapToLong(SizedRange::size).summaryStatistics();
-    return sizes.getSum() == 0 ? 1 : sizes.getMax() / (double) sizes.getSum() * splits;
+  Layout(boolean planned, boolean mayShare) {
+    this.planned = planned;
+    this.mayShare = mayShare;
   }
 
   /** Returns the names of the sources, in lower case. */
@@ -72,11 +67,13 @@ public final class Layout {
 
   @Override
   public String toString() {
-    List<SizedRange> all = Lists.newArrayList(Iterables.concat(splits));
-    return String.format(Locale.ROOT,
-      "%d splits of %d regions, %s, from %s, expected balance %.2f. %s", all.size(), regions.size(),
-      TraditionalBinaryPrefix.long2String(all.stream().mapToLong(SizedRange::size).sum(), "B", 1),
-      sources.isEmpty() ? "sizes" : String.join(" and ", sourceNames()), balance(all, all.size()),
-      String.join(" ", caveats())).trim();
+    LongSummaryStatistics sizes =
+      tasks.stream().mapToLong(task -> task.span().size()).summaryStatistics();
+    return String
+      .format(Locale.ROOT, "%d splits of %d regions, %s, from %s, expected balance %.2f. %s",
+        tasks.size(), regions.size(), TraditionalBinaryPrefix.long2String(sizes.getSum(), "B", 1),
+        sources.isEmpty() ? "sizes" : String.join(" and ", sourceNames()),
+        sizes.getSum() == 0 ? 1 : sizes.getMax() / sizes.getAverage(), String.join(" ", caveats()))
+      .trim();
   }
 }

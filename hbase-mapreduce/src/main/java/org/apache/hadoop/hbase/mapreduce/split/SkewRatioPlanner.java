@@ -21,14 +21,14 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import org.apache.hadoop.hbase.mapreduce.estimate.RegionScan;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.estimate.BestEffort;
+import org.apache.hadoop.hbase.mapreduce.estimate.RowProbe;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange.Basis;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
+import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.yetus.audience.InterfaceAudience;
-
-import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 
 /**
  * Evens out skew by comparing each region with the mean size of the regions that its scan touches.
@@ -41,7 +41,7 @@ import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
  * and 4 MB.
  */
 @InterfaceAudience.Private
-final class SkewRatioPlanner implements Planner {
+final class SkewRatioPlanner implements Pipeline.Planner {
   private final double ratio;
   private final MidKey midKey;
 
@@ -51,72 +51,118 @@ final class SkewRatioPlanner implements Planner {
   }
 
   @Override
-  public Layout plan(List<List<RegionScan>> scans) throws IOException {
-    List<RegionScan> large = new ArrayList<>();
-    for (List<RegionScan> regions : scans) {
-      double mean = meanOf(regions);
-      regions.stream().filter(region -> isLarge(region, mean)).forEach(large::add);
+  public void plan(List<Pipeline.Input> scans, Layout layout) throws IOException {
+    try (BestEffort effort =
+      BestEffort.forPlanning("Large regions are cut between their boundaries")) {
+      for (Pipeline.Input input : scans) {
+        layout.regions.addAll(input.splits);
+        input.splits = apply(input, effort);
+      }
     }
-    Iterator<RowRange> bounds = RegionScan.rowBoundsOf(large).iterator();
-    List<List<SizedRange>> splits = new ArrayList<>();
-    scans.forEach(regions -> splits.add(apply(regions, bounds)));
-    Layout layout = new Layout(splits, Collections.emptySet(),
-      scans.stream().flatMap(List::stream).map(region -> region.rows).collect(Collectors.toList()));
     layout.blindSpots.add("anything but the sizes of whole regions");
-    return layout;
   }
 
-  private static double meanOf(List<RegionScan> regions) {
-    return regions.stream().filter(SkewRatioPlanner::isSized)
-      .mapToLong(region -> region.rows.size()).average().orElse(0);
-  }
-
-  /** The rule itself. It takes the range from the first row to the last of each large region. */
-  private List<SizedRange> apply(List<RegionScan> regions, Iterator<RowRange> bounds) {
-    double mean = meanOf(regions);
+  private List<SizedRange> apply(Pipeline.Input input, BestEffort effort) throws IOException {
+    List<SizedRange> regions = input.splits;
+    double mean = regions.stream().filter(SkewRatioPlanner::isSized).mapToLong(SizedRange::size)
+      .average().orElse(0);
+    Iterator<KeyRange> rowBounds = effort
+      .improve(
+        regions.stream().filter(region -> isLarge(region, mean)).map(SizedRange::range)
+          .collect(Collectors.toList()),
+        range -> RowProbe.boundsOf(input.data, input.scan, range).orElse(KeyRange.EMPTY))
+      .iterator();
     List<SizedRange> splits = new ArrayList<>();
-    int next = 0;
-    while (next < regions.size()) {
-      RegionScan last = regions.get(next++);
-      if (isLarge(last, mean)) {
-        splits.addAll(halve(last.rows, bounds.next()));
+    for (int from = 0, to; from < regions.size(); from = to) {
+      to = from + 1;
+      if (isLarge(regions.get(from), mean)) {
+        splits.addAll(halve(regions.get(from), rowBounds.next()));
         continue;
       }
-      List<SizedRange> group = Lists.newArrayList(last.rows);
-      long sum = last.rows.size();
-      while (isSized(last) && next < regions.size()) {
-        RegionScan candidate = regions.get(next);
-        sum += candidate.rows.size();
-        if (
-          sum >= mean || !isSized(candidate) || isLarge(candidate, mean) || !last.leadsTo(candidate)
-        ) {
-          break;
-        }
-        group.add(candidate.rows);
-        last = candidate;
-        next++;
+      long sum = regions.get(from).size();
+      // A snapshot's split names one region.
+      while (
+        to < regions.size() && !input.data.isSnapshot()
+          && mayCombine(regions.get(to - 1), regions.get(to), mean)
+          && sum + regions.get(to).size() < mean
+      ) {
+        sum += regions.get(to++).size();
       }
-      splits.add(SizedRange.combine(group));
+      splits.add(SizedRange.combine(regions.subList(from, to)));
     }
     return splits;
   }
 
+  private boolean mayCombine(SizedRange last, SizedRange next, double mean) {
+    return isSized(last) && isSized(next) && !isLarge(next, mean)
+      && last.range().isFollowedBy(next.range());
+  }
+
   /** A region of unknown size might be anything, so it is neither cut nor combined. */
-  private static boolean isSized(RegionScan region) {
-    return region.rows.basis() != Basis.GUESS;
+  private static boolean isSized(SizedRange region) {
+    return region.basis() != Basis.GUESS;
   }
 
-  private boolean isLarge(RegionScan region, double mean) {
-    return isSized(region) && mean > 0 && region.rows.size() >= mean * ratio;
+  private boolean isLarge(SizedRange region, double mean) {
+    return isSized(region) && mean > 0 && region.size() >= mean * ratio;
   }
 
-  private List<SizedRange> halve(SizedRange region, RowRange bounds) {
-    Optional<byte[]> mid = midKey.of(bounds);
+  /** @param rowBounds from the region's first row to its last */
+  private List<SizedRange> halve(SizedRange region, KeyRange rowBounds) {
+    Optional<byte[]> mid = midKey.of(rowBounds);
     if (!mid.isPresent()) {
       return Collections.singletonList(region);
     }
     long half = region.size() / 2;
-    return Arrays.asList(region.part(RowRange.of(region.range().start(), mid.get()), half),
-      region.part(RowRange.of(mid.get(), region.range().stop()), region.size() - half));
+    return Arrays.asList(region.part(KeyRange.of(region.range().start(), mid.get()), half),
+      region.part(KeyRange.of(mid.get(), region.range().stop()), region.size() - half));
+  }
+
+  /** Finds the key halfway between two, counting in a given range of bytes. */
+  enum MidKey {
+    TEXT(' ', '~'),
+    BINARY(0x00, 0xFF);
+
+    private final int min;
+    private final int max;
+
+    MidKey(int min, int max) {
+      this.min = min;
+      this.max = max;
+    }
+
+    /**
+     * Returns a key at which the range can be cut, if there is one in the middle. A prefix that the
+     * bounds share is kept as it is, since every key between them has it.
+     */
+    Optional<byte[]> of(KeyRange range) {
+      byte[] low = range.start();
+      byte[] high = range.stop();
+      int shared = Bytes.findCommonPrefix(low, high, low.length, high.length, 0, 0);
+      // One more digit than the bounds have leaves room between neighbours.
+      byte[] mid = Arrays.copyOf(low, Math.max(low.length, high.length) + 1);
+      int radix = max - min + 1;
+      int[] sum = new int[mid.length];
+      int carry = 0;
+      for (int i = mid.length - 1; i >= shared; i--) {
+        carry += digit(low, i) + (range.hasStop() ? digit(high, i) : radix - 1);
+        sum[i] = carry % radix;
+        carry /= radix;
+      }
+      for (int i = shared; i < mid.length; i++) {
+        carry = carry * radix + sum[i];
+        mid[i] = (byte) (min + carry / 2);
+        carry %= 2;
+      }
+      int length = mid.length;
+      while (length > shared + 1 && mid[length - 1] == (byte) min) {
+        length--;
+      }
+      return Optional.of(Arrays.copyOf(mid, length)).filter(range::canBeCutAt);
+    }
+
+    private int digit(byte[] key, int index) {
+      return index < key.length ? Math.min(max, Math.max(min, key[index] & 0xFF)) - min : 0;
+    }
   }
 }

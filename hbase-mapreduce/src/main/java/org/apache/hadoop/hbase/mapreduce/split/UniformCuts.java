@@ -18,7 +18,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyInterval;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.hbase.util.RegionSplitter;
 import org.apache.yetus.audience.InterfaceAudience;
@@ -34,8 +34,8 @@ public final class UniformCuts {
   }
 
   /** Returns that many ranges that tile the given one, or fewer if it is too narrow. */
-  public static List<RowRange> of(RowRange range, int parts) {
-    List<RowRange> ranges = range.cutAt(byBytesSplit(range, parts));
+  public static List<KeyRange> of(KeyRange range, int parts) {
+    List<KeyRange> ranges = range.cutAt(byBytesSplit(range, parts));
     if (ranges.size() == parts) {
       return ranges;
     }
@@ -47,11 +47,17 @@ public final class UniformCuts {
     return range.cutAt(cuts);
   }
 
+  /** Returns whether {@link Bytes#split} alone gives that many parts that tile the range. */
+  public static boolean isClosedAndWide(KeyRange range, int parts) {
+    return range.hasStart() && range.hasStop()
+      && range.cutAt(byBytesSplit(range, parts)).size() == parts;
+  }
+
   /**
    * Returns the cuts that jobs have always got. {@link Bytes#split} needs stand-ins for open ends,
    * and in a narrow range it repeats keys or refuses.
    */
-  private static List<byte[]> byBytesSplit(RowRange range, int parts) {
+  private static List<byte[]> byBytesSplit(KeyRange range, int parts) {
     byte[] low = range.hasStart() ? range.start() : new byte[1];
     byte[] high = range.hasStop() ? range.stop() : Bytes.createMaxByteArray(low.length);
     int length = Math.max(low.length, high.length);
@@ -64,7 +70,7 @@ public final class UniformCuts {
   }
 
   /** Returns ranges that tile a region, cut where the algorithm says, if it can. */
-  public static List<RowRange> of(RowRange region, int parts,
+  public static List<KeyRange> of(KeyRange region, int parts,
     RegionSplitter.SplitAlgorithm algorithm) {
     try {
       byte[][] keys = algorithm.split(region.hasStart() ? region.start() : algorithm.firstRow(),

@@ -56,7 +56,7 @@ import org.apache.hadoop.hbase.mapreduce.Keys;
 import org.apache.hadoop.hbase.mapreduce.Seeds;
 import org.apache.hadoop.hbase.mapreduce.Warnings;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
 import org.apache.hadoop.hbase.mapreduce.settings.ProbeSettings;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.SmallTests;
@@ -75,7 +75,7 @@ public class TestProber {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE = HBaseClassTestRule.forClass(TestProber.class);
 
-  private static final RowRange ALL = RowRange.of(Keys.OPEN, Keys.OPEN);
+  private static final KeyRange ALL = KeyRange.of(Keys.OPEN, Keys.OPEN);
   private static final int SAMPLES = 100_000;
 
   /** Answers seeks as a table of these rows would. */
@@ -100,7 +100,7 @@ public class TestProber {
     @Override
     public ResultScanner open(Scan scan) throws IOException {
       seeks.add(scan);
-      RowRange range = RowRange.of(scan);
+      KeyRange range = KeyRange.of(scan);
       Iterator<byte[]> rest = keys.subList(indexOf(range.start()), keys.size()).stream()
         .limit(scan.getLimit()).filter(range::contains).iterator();
       return mock(ResultScanner.class, withSettings().stubOnly().defaultAnswer(call -> {
@@ -112,11 +112,11 @@ public class TestProber {
       }));
     }
 
-    Prober.Target target(RowRange range, int budget) {
+    Prober.Target target(KeyRange range, int budget) {
       return new Prober.Target(this, new Scan(), range, "host", (bytes, cost) -> budget, SAMPLES);
     }
 
-    KeyDistribution probe(RowRange range, int budget) throws IOException {
+    KeyDistribution probe(KeyRange range, int budget) throws IOException {
       return probeOne(prober(), target(range, budget));
     }
 
@@ -182,9 +182,9 @@ public class TestProber {
       byte[] prefix = new byte[random.nextInt(4) == 0 ? 300 : 0];
       Rows rows = new Rows(Keys.distinct(1 + random.nextInt(300),
         () -> Bytes.add(Keys.random(random, 1), prefix, Keys.random(random, 5))));
-      RowRange range = random.nextBoolean()
+      KeyRange range = random.nextBoolean()
         ? ALL
-        : RowRange.of(Seeds.pick(random, Keys.bounds()), Keys.random(random, 3));
+        : KeyRange.of(Seeds.pick(random, Keys.bounds()), Keys.random(random, 3));
       KeyDistribution estimate = rows.probe(range, 1024);
       long before = 0;
       for (byte[] key : rows.keys) {
@@ -194,7 +194,7 @@ public class TestProber {
         }
       }
       assertEquals(before, estimate.size());
-      rows.seeks.stream().map(RowRange::of)
+      rows.seeks.stream().map(KeyRange::of)
         .forEach(seek -> assertEquals(seek, seek.intersect(range)));
     });
   }

@@ -49,9 +49,9 @@ import org.apache.hadoop.hbase.io.hfile.BlockType;
 import org.apache.hadoop.hbase.mapreduce.KeyDesign;
 import org.apache.hadoop.hbase.mapreduce.Keys;
 import org.apache.hadoop.hbase.mapreduce.SharedCluster;
+import org.apache.hadoop.hbase.mapreduce.keyspace.FilterKeys;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
-import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRanges;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
 import org.apache.hadoop.hbase.regionserver.BloomType;
 import org.apache.hadoop.hbase.regionserver.HStore;
@@ -101,12 +101,11 @@ public class TestRegionFiles {
   }
 
   private static TableData dataOf(TableName table) throws IOException {
-    return new LiveTable(CLUSTER.conf(), null, CLUSTER.connection().getTable(table), true);
+    return new LiveTable(CLUSTER.conf(), null, CLUSTER.connection().getTable(table), null);
   }
 
   private static RegionScan subjectOf(TableData data, Scan scan) {
-    return new RegionScan(new SizedRange(RowRange.of(scan), 0, SizedRange.Basis.GUESS, null, ""),
-      data, scan, new KeyRanges(scan));
+    return new RegionScan(SizedRange.unsized(KeyRange.of(scan)), data, scan, new FilterKeys(scan));
   }
 
   private static HStore storeOf(TableName table) {
@@ -116,7 +115,7 @@ public class TestRegionFiles {
   private static KeyDistribution distributionOf(TableData data, Scan scan, int maxSamples)
     throws IOException {
     List<KeyDistribution> parts = new ArrayList<>();
-    for (RegionInfo region : data.regionsIn(RowRange.of(scan))) {
+    for (RegionInfo region : data.regionsIn(KeyRange.of(scan))) {
       parts.add(
         RegionFiles.read(subjectOf(data, scan), region, files -> files.distribution(maxSamples)));
     }
@@ -184,9 +183,9 @@ public class TestRegionFiles {
     assertEquals(size, assertTrueToTheRows(dataOf(table)), 0.05 * size);
 
     Path restored = CLUSTER.snapshot(table);
-    RegionInfo upper = Iterables.getLast(dataOf(table).regionsIn(RowRange.of(new Scan())));
+    RegionInfo upper = Iterables.getLast(dataOf(table).regionsIn(KeyRange.of(new Scan())));
     TableData snapshot =
-      new RestoredRegion(CLUSTER.conf(), restored, dataOf(table).descriptor(), upper);
+      new RestoredSnapshot(CLUSTER.conf(), restored, dataOf(table).descriptor(), upper);
     assertEquals(0.8 * size, distributionOf(snapshot, new Scan(), 100).size(), 0.05 * size);
 
     TableName clone = CLUSTER.newTable().build().getTableName();
@@ -281,7 +280,7 @@ public class TestRegionFiles {
     assertTrue(destroyed > 1000);
     try (StoreFileIndex index = new StoreFileIndex(CLUSTER.conf(), fs, copy)) {
       assertEquals(bytes.length / 2.0,
-        index.read(Collections.singletonList(RowRange.ALL), 1000).bytesBefore(ROWS.get(10_000)),
+        index.read(Collections.singletonList(KeyRange.ALL), 1000).bytesBefore(ROWS.get(10_000)),
         0.01 * bytes.length);
     }
   }

@@ -62,8 +62,8 @@ public class TestKeyDistribution {
     assertEquals(150, distribution.bytesBefore(toBytes("z")));
     assertArrayEquals(toBytes("b"), distribution.rowAt(50, 0));
     assertArrayEquals(toBytes("c"), distribution.rowAt(90, 10));
-    assertEquals(100, distribution.clip(RowRange.of(toBytes("b"), Keys.OPEN)).size());
-    assertEquals(0, distribution.clip(RowRange.of(toBytes("y"), Keys.OPEN)).size());
+    assertEquals(100, distribution.clip(KeyRange.of(toBytes("b"), Keys.OPEN)).size());
+    assertEquals(0, distribution.clip(KeyRange.of(toBytes("y"), Keys.OPEN)).size());
   }
 
   @Test

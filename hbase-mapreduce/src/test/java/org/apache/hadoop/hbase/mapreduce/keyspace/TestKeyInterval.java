@@ -46,7 +46,7 @@ public class TestKeyInterval {
       double position = random.nextDouble();
       byte[] key = interval.keyAt(position);
       String message = Keys.text(ends) + " " + toStringBinary(key);
-      assertTrue(message, RowRange.closed(ends.get(0), ends.get(1)).contains(key));
+      assertTrue(message, KeyRange.closed(ends.get(0), ends.get(1)).contains(key));
       assertEquals(message, position, interval.positionOf(key), 1e-9);
     });
   }

@@ -33,7 +33,6 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.stream.Collectors;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.Cell;
@@ -43,6 +42,7 @@ import org.apache.hadoop.hbase.Waiter;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.mapreduce.ReaderThreads;
 import org.apache.hadoop.hbase.mapreduce.Seeds;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.SmallTests;
@@ -52,6 +52,8 @@ import org.junit.After;
 import org.junit.ClassRule;
 import org.junit.Test;
 import org.junit.experimental.categories.Category;
+
+import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 
 @Category({MapReduceTests.class, SmallTests.class})
 public class TestReadAheadScanner {
@@ -82,9 +84,7 @@ public class TestReadAheadScanner {
   }
 
   private static List<Thread.State> fetchers() {
-    return Thread.getAllStackTraces().keySet().stream()
-      .filter(thread -> thread.getName().equals("scan-read-ahead")).map(Thread::getState)
-      .collect(Collectors.toList());
+    return Lists.transform(ReaderThreads.runningBeside(ReadAheadScanner.class), Thread::getState);
   }
 
   private void awaitFetched(int atLeast) {

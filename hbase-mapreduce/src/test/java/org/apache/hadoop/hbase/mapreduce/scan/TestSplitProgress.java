@@ -28,8 +28,8 @@ import org.apache.hadoop.hbase.KeyValue;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapreduce.HexPrefixRowKeyProgress;
+import org.apache.hadoop.hbase.mapreduce.ReaderThreads;
 import org.apache.hadoop.hbase.mapreduce.RowKeyProgress;
-import org.apache.hadoop.hbase.mapreduce.TestReaderProgress;
 import org.apache.hadoop.hbase.mapreduce.Warnings;
 import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
@@ -63,7 +63,7 @@ public class TestSplitProgress {
 
   /** There is no table, so a probe fails. */
   private SplitProgress progressOf(Scan scan) throws IOException {
-    return new SplitProgress(new ReadSettings(conf).newEstimator(), scan, null, null);
+    return new SplitProgress(new ReadSettings(conf).newRowKeyProgress(), scan, null, null);
   }
 
   private SplitProgress echo(boolean reversed) throws IOException {
@@ -106,10 +106,10 @@ public class TestSplitProgress {
   }
 
   @Test
-  public void testFailedProbeDoesNotHideTheEstimatorsException() throws IOException {
+  public void testFailedProbeDoesNotHideTheEstimatorsException() throws Exception {
     conf.set(RowKeyProgress.PROGRESS_CLASS_KEY, Echo.class.getName());
     SplitProgress progress = progressOf(new Scan());
-    TestReaderProgress.awaitProbes();
+    ReaderThreads.awaitLookUps(progress);
     try (Warnings warnings = new Warnings()) {
       assertEquals("0.0", reports(progress, "oops"));
       warnings.assertOne("oops");

@@ -38,9 +38,10 @@ import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.io.hfile.HFile.Reader;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.Task;
 
-import org.apache.hbase.thirdparty.com.google.common.collect.Iterables;
 import org.apache.hbase.thirdparty.com.google.common.collect.Multiset;
 import org.apache.hbase.thirdparty.com.google.common.collect.TreeMultiset;
 import org.apache.hbase.thirdparty.com.google.common.util.concurrent.Runnables;
@@ -97,13 +98,14 @@ final class SimulatedJob {
   SimulatedJob(SimulatedTable table, List<byte[]> cuts, Random random) throws IOException {
     this.table = table;
     this.random = random;
-    SharedPlan plan = new SharedPlan();
-    for (RowRange range : RowRange.ALL.cutAt(cuts)) {
+    Scan scan = new Scan().setReversed(table.reversed);
+    List<Task> tasks = new ArrayList<>();
+    for (KeyRange range : KeyRange.ALL.cutAt(cuts)) {
       queue.add(splits.size());
-      splits.add(range.applyTo(new Scan().setReversed(table.reversed)));
-      plan.add(TableName.META_TABLE_NAME, RowRange.ALL, Iterables.getLast(splits));
+      splits.add(range.applyTo(scan));
+      tasks.add(new Task(TableName.META_TABLE_NAME, scan, SizedRange.unsized(range)));
     }
-    tickets = plan.tickets(URI.create("memory"));
+    tickets = SharedPlan.tickets(tasks, URI.create("memory"));
   }
 
   /** Runs the job, and asserts that it ends with each result once. */
@@ -184,13 +186,13 @@ final class SimulatedJob {
         attempt.start();
         countStartOrEnd();
         for (Result result = next(attempt); result != null; result = next(attempt)) {
-          if (result == SharingAttempt.PAUSE && !waited) {
+          if (result == SimulatedTable.PAUSE && !waited) {
             waited = true;
             countStartOrEnd();
           }
           callsBySecond.addAll(calls);
           calls.clear();
-          if (result == SharingAttempt.PAUSE) {
+          if (result == SimulatedTable.PAUSE) {
             VirtualTime.work(attempt.pauseMillis());
           } else if (!result.isCursor()) {
             output.add(SimulatedTable.numberOf(result));
@@ -212,7 +214,7 @@ final class SimulatedJob {
 
     private Result next(SharingAttempt attempt) throws IOException {
       try {
-        return attempt.next();
+        return reader.read(attempt);
       } catch (TaskLog.OvertakenException e) {
         if (flaw == Flaw.OVERTAKEN_ATTEMPT_GOES_ON) {
           return next(attempt);

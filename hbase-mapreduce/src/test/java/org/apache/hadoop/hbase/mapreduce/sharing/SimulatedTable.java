@@ -13,6 +13,7 @@
  */
 package org.apache.hadoop.hbase.mapreduce.sharing;
 
+import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
@@ -23,16 +24,19 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.KeyValue;
+import org.apache.hadoop.hbase.client.AbstractClientScanner;
 import org.apache.hadoop.hbase.client.ClientUtil;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.mapreduce.SharedCluster;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
 import org.apache.hadoop.hbase.util.Bytes;
 
 /** Numbered rows, each with a number of results and a cost in {@link VirtualTime}. */
 final class SimulatedTable {
   static final int MAX_RESULTS_OF_A_ROW = 3;
+  /** No result: the attempt is to be asked again after its pause. */
+  static final Result PAUSE = new Result();
   private static final int KEY_GAP = 16;
 
   final int rows;
@@ -71,16 +75,17 @@ final class SimulatedTable {
     return row < rows && Bytes.compareTo(key(row), key) < 0 ? row + 1 : row;
   }
 
-  private IntStream rowsIn(RowRange range) {
+  private IntStream rowsIn(KeyRange range) {
     return IntStream.range(rowsBefore(range.start()),
       range.hasStop() ? rowsBefore(range.stop()) : rows);
   }
 
   /** One attempt's reader. */
-  final class Reader implements RangeReader {
+  final class Reader extends AbstractClientScanner implements Cutter.LookUps {
     private final Random random;
     private final Deque<Integer> ahead = new ArrayDeque<>();
     private int part;
+    private boolean open;
     /** The attempt takes this many times as long for a row. */
     int slowness = 1;
     /** Says of every result that it ends its row. */
@@ -90,8 +95,26 @@ final class SimulatedTable {
       this.random = random;
     }
 
-    @Override
-    public void open(RowRange range) {
+    /**
+     * Pulls ranges from the attempt, as a task's reader does.
+     * @return a result, {@link #PAUSE}, or null at the end
+     */
+    Result read(SharingAttempt attempt) throws IOException {
+      Result result = open ? attempt.read(this) : null;
+      while (result == null) {
+        open = false;
+        KeyRange range = attempt.nextRange();
+        if (range == null || range.equals(SharingAttempt.PAUSE)) {
+          return range == null ? null : PAUSE;
+        }
+        open(range);
+        result = attempt.read(this);
+      }
+      return result;
+    }
+
+    private void open(KeyRange range) {
+      open = true;
       VirtualTime.work(10);
       ahead.clear();
       part = 0;
@@ -120,12 +143,17 @@ final class SimulatedTable {
     }
 
     @Override
-    public boolean hasResultAtHand() {
+    public boolean renewLease() {
       return false;
     }
 
     @Override
-    public KeyDistribution estimate(RowRange range) {
+    public void close() {
+      ahead.clear();
+    }
+
+    @Override
+    public KeyDistribution estimate(KeyRange range) {
       KeyDistribution.Builder keys = new KeyDistribution.Builder(2048);
       boolean bad = random.nextInt(4) < badEstimates;
       if (bad && random.nextBoolean()) {
@@ -137,7 +165,7 @@ final class SimulatedTable {
     }
 
     @Override
-    public List<RowRange> settleCuts(RowRange range, List<RowRange> pieces) {
+    public List<KeyRange> settleCuts(KeyRange range, List<KeyRange> pieces) {
       if (random.nextInt(4) >= badEstimates) {
         return pieces;
       }
@@ -148,7 +176,7 @@ final class SimulatedTable {
     }
 
     @Override
-    public String hostOf(RowRange range) {
+    public String hostOf(KeyRange range) {
       return "host" + rowsBefore(range.start()) % 2;
     }
   }

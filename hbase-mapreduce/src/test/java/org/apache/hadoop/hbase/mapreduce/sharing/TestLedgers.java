@@ -39,7 +39,7 @@ import org.apache.hadoop.fs.viewfs.ConfigUtil;
 import org.apache.hadoop.hbase.HBaseClassTestRule;
 import org.apache.hadoop.hbase.mapreduce.Keys;
 import org.apache.hadoop.hbase.mapreduce.SharedCluster;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.MediumTests;
 import org.apache.hadoop.hbase.util.Bytes;
@@ -151,7 +151,7 @@ public class TestLedgers {
   public void testAnUnknownFormatIsRefused() throws IOException {
     ledger.putIfAbsent("0.0", new byte[]{Entry.VERSION + 1});
     String message =
-      assertThrows(IOException.class, () -> new TaskLog(ledger, 0, RowRange.ALL)).getMessage();
+      assertThrows(IOException.class, () -> new TaskLog(ledger, 0, KeyRange.ALL)).getMessage();
     assertTrue(message, message.contains("format version 2"));
   }
 

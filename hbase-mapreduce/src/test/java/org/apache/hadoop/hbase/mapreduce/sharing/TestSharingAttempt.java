@@ -18,6 +18,7 @@ import static org.junit.Assert.assertEquals;
 
 import java.io.IOException;
 import java.net.URI;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
@@ -26,7 +27,9 @@ import org.apache.hadoop.hbase.HBaseClassTestRule;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.io.hfile.HFile.Reader;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.Task;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.SmallTests;
 import org.junit.ClassRule;
@@ -58,20 +61,18 @@ public class TestSharingAttempt {
 
   private static void runRetry(LongSupplier clock) throws IOException {
     Scan scan = new Scan();
-    SharedPlan plan = new SharedPlan();
-    plan.add(TableName.META_TABLE_NAME, RowRange.ALL, scan);
-    plan.add(TableName.META_TABLE_NAME, RowRange.ALL, scan);
-    List<Ticket> tickets = plan.tickets(URI.create("memory"));
+    Task task = new Task(TableName.META_TABLE_NAME, scan, SizedRange.unsized(KeyRange.ALL));
+    List<Ticket> tickets = SharedPlan.tickets(Arrays.asList(task, task), URI.create("memory"));
     MemoryLedger ledger = new MemoryLedger();
     Random random = new Random(0);
     new Board(ledger, tickets.get(0), Ticket.shapeOf(scan), random).setBusy();
     new Board(ledger, tickets.get(1), Ticket.shapeOf(scan), random).setWaiting();
 
-    SharingAttempt retry = new SharingAttempt(ledger, tickets.get(0), scan,
-      new SimulatedTable(ROWS, false).new Reader(random), clock, "host");
+    SimulatedTable.Reader reader = new SimulatedTable(ROWS, false).new Reader(random);
+    SharingAttempt retry = new SharingAttempt(ledger, tickets.get(0), scan, reader, clock, "host");
     retry.start();
     for (int row = 0; row < ROWS; row++) {
-      assertArrayEquals(SimulatedTable.key(row), retry.next().getRow());
+      assertArrayEquals(SimulatedTable.key(row), reader.read(retry).getRow());
     }
     assertEquals(Entry.Kind.CUT, Entry.parse(ledger.get("0.0").get()).kind);
   }

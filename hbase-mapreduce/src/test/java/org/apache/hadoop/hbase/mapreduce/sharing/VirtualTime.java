@@ -21,6 +21,7 @@ import java.util.Queue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
+import org.apache.hadoop.hbase.mapreduce.scan.TaskReader;
 import org.junit.function.ThrowingRunnable;
 
 import org.apache.hbase.thirdparty.com.google.common.util.concurrent.ThreadFactoryBuilder;
@@ -41,15 +42,15 @@ public final class VirtualTime {
   private Throwable failure;
 
   /** The clock of the thread that asks. Reading it takes time, which stands for all else. */
-  public static final class Clock extends TaskClock {
+  private static final class Clock extends SharedRanges.Clock {
     @Override
-    public long millis() {
+    long millis() {
       VirtualTime.sleep(10);
       return now();
     }
 
     @Override
-    public void sleep(long millis) {
+    void sleep(long millis) {
       VirtualTime.sleep(millis);
     }
   }
@@ -73,6 +74,11 @@ public final class VirtualTime {
     if (failure != null) {
       throw new AssertionError(failure.toString(), failure);
     }
+  }
+
+  /** Makes a reader that shares work do so in this time. The ticket may be null. */
+  public static void attach(TaskReader reader, byte[] ticket) {
+    SharedRanges.attach(reader, ticket, new Clock());
   }
 
   public static long now() {

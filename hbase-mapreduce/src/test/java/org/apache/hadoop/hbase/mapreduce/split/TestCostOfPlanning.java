@@ -20,18 +20,19 @@ import static org.junit.Assert.assertTrue;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.EnumSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.HBaseClassTestRule;
 import org.apache.hadoop.hbase.KeyValue;
+import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
 import org.apache.hadoop.hbase.client.RegionInfo;
 import org.apache.hadoop.hbase.client.RegionInfoBuilder;
@@ -43,13 +44,12 @@ import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
 import org.apache.hadoop.hbase.client.metrics.ScanMetrics;
 import org.apache.hadoop.hbase.mapreduce.MockCluster;
 import org.apache.hadoop.hbase.mapreduce.SharedCluster;
+import org.apache.hadoop.hbase.mapreduce.TableInputFormat;
 import org.apache.hadoop.hbase.mapreduce.Warnings;
 import org.apache.hadoop.hbase.mapreduce.estimate.Estimate;
 import org.apache.hadoop.hbase.mapreduce.estimate.Prober;
-import org.apache.hadoop.hbase.mapreduce.estimate.RegionScan;
 import org.apache.hadoop.hbase.mapreduce.estimate.TableData;
-import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRanges;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.ProbeSettings;
@@ -63,7 +63,7 @@ import org.junit.Test;
 import org.junit.experimental.categories.Category;
 import org.slf4j.LoggerFactory;
 
-import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
+import org.apache.hbase.thirdparty.com.google.common.collect.ImmutableMap;
 
 /** What the equal-work planner asks of tables with more regions than a mini cluster can hold. */
 @Category({MapReduceTests.class, MediumTests.class})
@@ -86,21 +86,25 @@ public class TestCostOfPlanning {
       this.mob = mob;
     }
 
-    List<RegionScan> regions(int count, long size) {
-      return regions(count, size, RowRange::of);
+    void addTo(Pipeline pipeline, int count, long size) throws IOException {
+      addTo(pipeline, count, size, KeyRange::of);
     }
 
-    List<RegionScan> regions(int count, long size, Function<RegionInfo, RowRange> scanned) {
-      Scan scan = new Scan();
-      List<RegionScan> inputs = new ArrayList<>();
+    void addTo(Pipeline pipeline, int count, long size, Function<RegionInfo, KeyRange> scanned)
+      throws IOException {
+      List<SizedRange> regions = new ArrayList<>();
       for (int i = 0; i < count; i++) {
         RegionInfo region = RegionInfoBuilder.newBuilder(MockCluster.TABLE).setStartKey(toBytes(i))
           .setEndKey(toBytes(i + 1)).build();
-        inputs.add(new RegionScan(
-          new SizedRange(scanned.apply(region), size, SizedRange.Basis.REPORT, region, "host" + i),
-          this, scan, new KeyRanges(scan)));
+        regions.add(
+          new SizedRange(scanned.apply(region), size, SizedRange.Basis.REPORT, region, "host" + i));
       }
-      return inputs;
+      pipeline.add(this, new Scan(), regions, regions);
+    }
+
+    @Override
+    public TableName name() {
+      return TableName.valueOf(mob ? "mob" : "plain");
     }
 
     @Override
@@ -109,7 +113,7 @@ public class TestCostOfPlanning {
       long first = Bytes.toLong(Arrays.copyOf(scan.getStartRow(), Long.BYTES));
       Iterator<byte[]> rows =
         LongStream.rangeClosed(first, first + scan.getLimit()).mapToObj(Bytes::toBytes)
-          .filter(RowRange.of(scan)::contains).limit(scan.getLimit()).iterator();
+          .filter(KeyRange.of(scan)::contains).limit(scan.getLimit()).iterator();
       // Not a mock, which would take longer to make than all the rest of a seek.
       return new ResultScanner() {
         @Override
@@ -155,22 +159,24 @@ public class TestCostOfPlanning {
     }
 
     @Override
-    public List<RegionInfo> regionsIn(RowRange range) {
+    public List<RegionInfo> regionsIn(KeyRange range) {
       throw new UnsupportedOperationException("A planner is given its regions");
     }
   }
 
-  private List<List<SizedRange>> plan(List<List<RegionScan>> scans) throws IOException {
+  private Pipeline pipeline() {
     conf.setBoolean(PlanSettings.EQUAL_WORK_KEY, true);
-    return Planner.of(conf).get().plan(scans).splits;
+    return new Pipeline(conf, new JobFormat(TableInputFormat.class, false));
   }
 
   @Test
   public void testSmallMobTableCostsAnotherTableNothing() throws IOException {
     EndlessTable large = new EndlessTable(false);
-    List<List<SizedRange>> splits = plan(Arrays.asList(large.regions(500, GIGABYTE),
-      new EndlessTable(true).regions(2, Estimate.MEGABYTE)));
-    assertEquals(Arrays.asList(500, 2), Lists.transform(splits, List::size));
+    Pipeline pipeline = pipeline();
+    large.addTo(pipeline, 500, GIGABYTE);
+    new EndlessTable(true).addTo(pipeline, 2, Estimate.MEGABYTE);
+    assertEquals(ImmutableMap.of("plain", 500L, "mob", 2L), pipeline.run().tasks.stream()
+      .collect(Collectors.groupingBy(task -> task.table.getNameAsString(), Collectors.counting())));
     assertEquals(0, large.listings.get() + large.seeks.get());
   }
 
@@ -178,12 +184,11 @@ public class TestCostOfPlanning {
   public void testSharesLeaveSeeksForCuts() throws IOException {
     // So many regions that finding the scan's share of each could use up all of a job's seeks.
     EndlessTable table = new EndlessTable(false);
-    List<RegionScan> halves = table.regions(512, GIGABYTE,
-      region -> RowRange.of(Bytes.add(region.getStartKey(), new byte[]{-128}), region.getEndKey()));
-    conf.setBoolean(PlanSettings.EQUAL_WORK_KEY, true);
-    conf.setInt(PlanSettings.COUNT_KEY, halves.size() + 1);
-    Layout layout = Planner.of(conf).get().plan(Collections.singletonList(halves));
-    assertEquals(EnumSet.of(Estimate.Source.PROBE), layout.sources);
+    conf.setInt(PlanSettings.COUNT_KEY, 513);
+    Pipeline pipeline = pipeline();
+    table.addTo(pipeline, 512, GIGABYTE,
+      region -> KeyRange.of(Bytes.add(region.getStartKey(), new byte[]{-128}), region.getEndKey()));
+    assertEquals(EnumSet.of(Estimate.Source.PROBE), pipeline.run().sources);
     assertTrue(table.seeks + " seeks", table.seeks.get() < Prober.MAX_SEEKS / 2);
   }
 
@@ -192,7 +197,9 @@ public class TestCostOfPlanning {
     conf.set(ProbeSettings.PROBES_KEY, "16");
     LogCapturer server = LogCapturer.captureLogs(LoggerFactory.getLogger(HRegionFileSystem.class));
     try (Warnings warnings = new Warnings()) {
-      plan(Collections.singletonList(new EndlessTable(false).regions(20, 2 * GIGABYTE)));
+      Pipeline pipeline = pipeline();
+      new EndlessTable(false).addTo(pipeline, 20, 2 * GIGABYTE);
+      pipeline.run();
       warnings.assertOne("/elsewhere");
       assertEquals("", server.getOutput());
     } finally {

@@ -24,7 +24,7 @@ import java.util.stream.IntStream;
 import org.apache.hadoop.hbase.HBaseClassTestRule;
 import org.apache.hadoop.hbase.mapreduce.Seeds;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.SmallTests;
@@ -44,7 +44,7 @@ public class TestEqualCuts {
   private static List<SizedRange> regions(long... sizes) {
     return IntStream.range(0, sizes.length)
       .mapToObj(
-        i -> new SizedRange(RowRange.of(new byte[]{(byte) (i + 1)}, new byte[]{(byte) (i + 2)}),
+        i -> new SizedRange(KeyRange.of(new byte[]{(byte) (i + 1)}, new byte[]{(byte) (i + 2)}),
           sizes[i], SizedRange.Basis.FILES, null, "host" + i))
       .collect(Collectors.toList());
   }
@@ -73,7 +73,8 @@ public class TestEqualCuts {
       int count = 1 + random.nextInt(50);
       List<SizedRange> splits = splits(regions, new EqualCuts(regions, count));
       assertEquals(count, splits.size());
-      assertEquals(1, Layout.balance(splits, count), 0.07);
+      assertEquals(1, count * splits.stream().mapToLong(SizedRange::size).max().orElse(0)
+        / splits.stream().mapToDouble(SizedRange::size).sum(), 0.07);
       assertEquals(SizedRange.combine(regions).range(), SizedRange.combine(splits).range());
       for (int i = 1; i < count; i++) {
         assertTrue(splits.get(i - 1).range().isFollowedBy(splits.get(i).range()));
@@ -90,7 +91,7 @@ public class TestEqualCuts {
   @Test
   public void testRegionWithoutADistributionStaysWhole() {
     List<SizedRange> region = Collections
-      .singletonList(new SizedRange(RowRange.ALL, 100, SizedRange.Basis.FILES, null, ""));
+      .singletonList(new SizedRange(KeyRange.ALL, 100, SizedRange.Basis.FILES, null, ""));
     assertEquals(region, new EqualCuts(region, 4).splits(index -> KeyDistribution.EMPTY));
   }
 }

@@ -27,7 +27,8 @@ import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.hbase.HBaseClassTestRule;
 import org.apache.hadoop.hbase.mapreduce.Keys;
 import org.apache.hadoop.hbase.mapreduce.Seeds;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
+import org.apache.hadoop.hbase.mapreduce.split.SkewRatioPlanner.MidKey;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.SmallTests;
 import org.apache.hadoop.hbase.util.Bytes;
@@ -41,7 +42,7 @@ public class TestMidKey {
   public static final HBaseClassTestRule CLASS_RULE = HBaseClassTestRule.forClass(TestMidKey.class);
 
   private static String mid(MidKey kind, String start, String stop) {
-    return kind.of(RowRange.of(toBytesBinary(start), toBytesBinary(stop)))
+    return kind.of(KeyRange.of(toBytesBinary(start), toBytesBinary(stop)))
       .map(Bytes::toStringBinary).orElse("none");
   }
 
@@ -60,7 +61,7 @@ public class TestMidKey {
     for (byte[] start : Keys.bounds()) {
       for (byte[] stop : Keys.bounds()) {
         for (MidKey kind : MidKey.values()) {
-          RowRange range = RowRange.of(start, stop);
+          KeyRange range = KeyRange.of(start, stop);
           kind.of(range).ifPresent(
             key -> assertTrue(range + " " + toStringBinary(key), Bytes.compareTo(start, key) < 0
               && (stop.length == 0 || Bytes.compareTo(key, stop) < 0)));
@@ -76,7 +77,7 @@ public class TestMidKey {
       Function<byte[], BigInteger> number = key -> new BigInteger(1, Arrays.copyOf(key, 11));
       assertEquals(Keys.text(ends).toString(),
         number.apply(ends.get(0)).add(number.apply(ends.get(1))).shiftRight(1),
-        number.apply(MidKey.BINARY.of(RowRange.of(ends.get(0), ends.get(1))).get()));
+        number.apply(MidKey.BINARY.of(KeyRange.of(ends.get(0), ends.get(1))).get()));
     });
   }
 
@@ -86,7 +87,7 @@ public class TestMidKey {
       List<byte[]> ends = Keys.distinct(2,
         () -> toBytes(new String(random.ints(1 + random.nextInt(4), ' ', '~' + 1).toArray(), 0, 1)
           + random.nextInt(20)));
-      byte[] key = MidKey.TEXT.of(RowRange.of(ends.get(0), ends.get(1))).get();
+      byte[] key = MidKey.TEXT.of(KeyRange.of(ends.get(0), ends.get(1))).get();
       assertTrue(toStringBinary(key), StringUtils.isAsciiPrintable(Bytes.toString(key)));
     });
   }

@@ -22,7 +22,7 @@ import static org.junit.Assert.assertTrue;
 import java.util.List;
 import org.apache.hadoop.hbase.HBaseClassTestRule;
 import org.apache.hadoop.hbase.mapreduce.Keys;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.SmallTests;
 import org.apache.hadoop.hbase.util.RegionSplitter;
@@ -38,7 +38,7 @@ public class TestUniformCuts {
   public static final HBaseClassTestRule CLASS_RULE =
     HBaseClassTestRule.forClass(TestUniformCuts.class);
 
-  private static void assertTiles(RowRange range, List<RowRange> parts) {
+  private static void assertTiles(KeyRange range, List<KeyRange> parts) {
     String message = range + " " + parts;
     assertArrayEquals(message, range.start(), parts.get(0).start());
     assertArrayEquals(message, range.stop(), Iterables.getLast(parts).stop());
@@ -52,7 +52,7 @@ public class TestUniformCuts {
   public void testPartsTileEveryRange() {
     for (byte[] start : Keys.bounds()) {
       for (byte[] stop : Keys.bounds()) {
-        RowRange range = RowRange.of(start, stop);
+        KeyRange range = KeyRange.of(start, stop);
         for (int parts = 2; parts < 300 && !range.isEmpty(); parts = 2 * parts - 1) {
           assertTiles(range, UniformCuts.of(range, parts));
           assertTiles(range, UniformCuts.of(range, parts, new RegionSplitter.UniformSplit()));
@@ -63,18 +63,18 @@ public class TestUniformCuts {
 
   @Test
   public void testNeighbouringKeysStillGiveAllParts() {
-    assertEquals(2, UniformCuts.of(RowRange.of(toBytes("a"), toBytes("b")), 2).size());
-    assertEquals(4, UniformCuts.of(RowRange.of(new byte[]{-1}, Keys.OPEN), 4).size());
+    assertEquals(2, UniformCuts.of(KeyRange.of(toBytes("a"), toBytes("b")), 2).size());
+    assertEquals(4, UniformCuts.of(KeyRange.of(new byte[]{-1}, Keys.OPEN), 4).size());
   }
 
   @Test
   public void testOneRowStaysWhole() {
-    assertEquals(1, UniformCuts.of(RowRange.closed(toBytes("a"), toBytes("a")), 4).size());
+    assertEquals(1, UniformCuts.of(KeyRange.closed(toBytes("a"), toBytes("a")), 4).size());
   }
 
   @Test
   public void testAlgorithmForHexKeysAtOpenEnds() {
-    RowRange last = RowRange.of(toBytes("80000000"), Keys.OPEN);
+    KeyRange last = KeyRange.of(toBytes("80000000"), Keys.OPEN);
     assertEquals("[[80000000, c0000000), [c0000000, )]",
       UniformCuts.of(last, 2, new RegionSplitter.HexStringSplit()).toString());
   }

@@ -16,7 +16,7 @@ package org.apache.hadoop.hbase.mapreduce.estimate.probe;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
 import org.apache.yetus.audience.InterfaceAudience;
 
 /**
@@ -33,13 +33,13 @@ final class Gap {
   private static final double TRUST = 0.5;
 
   final byte[] row;
-  final RowRange range;
+  final KeyRange range;
   /** The bytes that the row shares with the gap's stop, or -1 if that is open. */
   private final int shared;
   /** In key order, and so the deepest first. */
   private final List<Hole> holes = new ArrayList<>();
 
-  Gap(byte[] row, RowRange range) {
+  Gap(byte[] row, KeyRange range) {
     this.row = row;
     this.range = range;
     shared = range.hasStop() ? RowTrie.sharedLength(row, range.stop()) : -1;
@@ -91,7 +91,7 @@ final class Gap {
   }
 
   /** Returns the range of the seek that best halves the gap. */
-  RowRange nextSeek() {
+  KeyRange nextSeek() {
     int index = 0;
     double rest = promise() / 2 - holes.get(0).promise();
     while (rest > 0 && index + 1 < holes.size()) {
@@ -107,7 +107,7 @@ final class Gap {
       }
       hole = holes.get(index);
     }
-    return RowRange.of(hole.keyAt(hole.seekAt), range.stop());
+    return KeyRange.of(hole.keyAt(hole.seekAt), range.stop());
   }
 
   /** A run of children that a node of the trie may have. */

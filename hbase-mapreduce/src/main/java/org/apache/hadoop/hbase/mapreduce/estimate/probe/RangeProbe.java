@@ -27,7 +27,7 @@ import java.util.stream.IntStream;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyInterval;
-import org.apache.hadoop.hbase.mapreduce.keyspace.RowRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.hbase.util.Pair;
 import org.apache.yetus.audience.InterfaceAudience;
@@ -61,7 +61,7 @@ public final class RangeProbe {
   private static final double UNSETTLED = 4;
   private static final int POINTS_COMPARED = 64;
 
-  private final RowRange range;
+  private final KeyRange range;
   /** The estimated bytes, by the seeks made until then. */
   private final NavigableMap<Integer, Long> history = new TreeMap<>();
   private final NavigableMap<byte[], Row> rows = new TreeMap<>(Bytes.BYTES_COMPARATOR);
@@ -73,14 +73,14 @@ public final class RangeProbe {
   private static final class Row {
     final long bytes;
     /** The keys after this row about which nothing is known, or null. */
-    RowRange unknown;
+    KeyRange unknown;
 
     Row(long bytes) {
       this.bytes = bytes;
     }
   }
 
-  public RangeProbe(RowRange range) {
+  public RangeProbe(KeyRange range) {
     this.range = range;
   }
 
@@ -88,7 +88,7 @@ public final class RangeProbe {
    * Returns the next round of seeks, which is empty when there is no more to learn or to spend.
    * @param budget gives the seeks allowed in all, for an estimate of the range's bytes
    */
-  public List<RowRange> nextSeeks(LongToIntFunction budget) {
+  public List<KeyRange> nextSeeks(LongToIntFunction budget) {
     if (rows.isEmpty()) {
       boolean first = seeks == 0 && !range.isEmpty() && budget.applyAsInt(0) > 0;
       return first ? Collections.singletonList(range) : Collections.emptyList();
@@ -111,7 +111,7 @@ public final class RangeProbe {
   }
 
   /** Takes the first rows in a seek's range, in order, each with its bytes. */
-  public void add(RowRange seek, List<Pair<byte[], Long>> found) {
+  public void add(KeyRange seek, List<Pair<byte[], Long>> found) {
     seeks++;
     Map.Entry<byte[], Row> before = rows.lowerEntry(seek.start());
     if (before != null) {
@@ -128,7 +128,7 @@ public final class RangeProbe {
   }
 
   private void setUnknown(byte[] after, byte[] stop) {
-    RowRange unknown = RowRange.of(new Scan().withStartRow(after, false).withStopRow(stop));
+    KeyRange unknown = KeyRange.of(new Scan().withStartRow(after, false).withStopRow(stop));
     rows.get(after).unknown = unknown.isEmpty() ? null : unknown;
   }
 
@@ -160,7 +160,7 @@ public final class RangeProbe {
       }
     }
     Gap last = gaps[gaps.length - 1];
-    RowRange end = last == null ? RowRange.closed(rows.lastKey(), rows.lastKey()) : last.range;
+    KeyRange end = last == null ? KeyRange.closed(rows.lastKey(), rows.lastKey()) : last.range;
     return builder.build(KeyDistribution.even(end, 0).extent().stop());
   }
 
