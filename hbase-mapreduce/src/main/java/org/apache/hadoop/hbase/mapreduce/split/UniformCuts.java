@@ -47,10 +47,20 @@ public final class UniformCuts {
     return range.cutAt(cuts);
   }
 
-  /** Returns whether {@link Bytes#split} alone gives that many parts that tile the range. */
+  /**
+   * Returns whether {@link Bytes#split} alone gives that many parts that tile the range. Where it
+   * lengthens the keys to find room between them, it moves the two ends as well.
+   * @param parts at least 2
+   */
   public static boolean isClosedAndWide(KeyRange range, int parts) {
-    return range.hasStart() && range.hasStop()
-      && range.cutAt(byBytesSplit(range, parts)).size() == parts;
+    if (
+      !range.hasStart() || !range.hasStop()
+        || range.cutAt(byBytesSplit(range, parts)).size() != parts
+    ) {
+      return false;
+    }
+    byte[][] keys = Bytes.split(range.start(), range.stop(), true, parts - 1);
+    return range.equals(KeyRange.of(keys[0], keys[parts]));
   }
 
   /**
