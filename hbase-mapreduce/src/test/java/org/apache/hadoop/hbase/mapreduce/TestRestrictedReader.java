@@ -122,7 +122,8 @@ public class TestRestrictedReader {
       assertTrue(warnings.text(), warnings.text().contains("quota"));
     }
     long requests = scanRequests() - before;
-    assertTrue(requests + " requests", requests <= 150);
+    // Probes that went on would make it about 1,700. On a slow machine the reader adds retries.
+    assertTrue(requests + " requests", requests <= 400);
   }
 
   private static long scanRequests() {
