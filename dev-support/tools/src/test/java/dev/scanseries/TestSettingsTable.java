@@ -143,6 +143,9 @@ public class TestSettingsTable {
         }
       }
     }
+    // These are Hive's and stock's, which have no public constant for them.
+    keys.remove("hbase.columns.mapping");
+    keys.remove(PlanSettings.SPLIT_TABLE_KEY);
     assertEquals(keys, DEFAULTS.keySet());
     assertEquals(keys, EFFECTS.keySet());
   }

@@ -56,6 +56,8 @@ public final class SnapshotSplits {
   final Layout layout;
   /** For each scan, the splits of whole regions by their encoded names. */
   private final Map<Scan, Map<String, InputSplit>> wholes = new HashMap<>();
+  /** Whether the job cuts regions itself. Then even a split of a whole one has its own bounds. */
+  private final boolean inParts;
 
   /**
    * Plans a job.
@@ -68,6 +70,7 @@ public final class SnapshotSplits {
       throw new IllegalArgumentException(TableSnapshotInputFormatImpl.NUM_SPLITS_PER_REGION + "="
         + parts + " needs " + TableSnapshotInputFormatImpl.SPLIT_ALGO);
     }
+    inParts = parts > 1;
     Pipeline pipeline = new Pipeline(conf, new JobFormat(format, false),
       TableSnapshotInputFormatImpl.NUM_SPLITS_PER_REGION);
     // Each snapshot has a restore directory of its own.
@@ -84,7 +87,7 @@ public final class SnapshotSplits {
         SizedRange region = read(whole, scan);
         wholes.get(scan).put(region.encodedRegionName(), whole);
         uncut.add(region);
-        if (parts > 1) {
+        if (inParts) {
           UniformCuts.of(KeyRange.of(regionOf(whole)), parts, algorithm).stream()
             .map(region.range()::intersect).filter(range -> !range.isEmpty())
             .forEach(range -> pieces.add(region.part(range, region.size() / parts)));
@@ -93,7 +96,7 @@ public final class SnapshotSplits {
       pipeline.add(
         new RestoredSnapshot(conf, new Path(first.getRestoreDir()), first.getTableDescriptor(),
           ofScan.stream().map(SnapshotSplits::regionOf).toArray(RegionInfo[]::new)),
-        scan, uncut, parts > 1 ? pieces : uncut);
+        scan, uncut, inParts ? pieces : uncut);
     }
     layout = pipeline.run();
   }
@@ -124,7 +127,7 @@ public final class SnapshotSplits {
   private InputSplit write(Task task) throws IOException {
     SizedRange span = task.span();
     InputSplit whole = wholes.get(task.scan).get(span.encodedRegionName());
-    InputSplit split = span.range().equals(read(whole, task.scan).range())
+    InputSplit split = !inParts && span.range().equals(read(whole, task.scan).range())
       ? whole
       : new InputSplit(whole.getTableDescriptor(), whole.getRegionInfo(),
         Arrays.asList(whole.getLocations()), task.toScan(), new Path(whole.getRestoreDir()));
