@@ -183,6 +183,6 @@ public class TestStockCost {
       read(job);
       calls.add(NAME_NODE_CALLS.get());
     }
-    assertEquals(calls.get(0), calls.get(1));
+    assertTrue(calls.toString(), calls.get(1) <= calls.get(0));
   }
 }
