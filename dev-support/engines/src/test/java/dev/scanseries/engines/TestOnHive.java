@@ -77,7 +77,7 @@ public class TestOnHive {
     FileInputFormat.setInputPaths(conf, "/warehouse");
   }
 
-  private void readAllRows() throws IOException {
+  private void readAllRows() throws Exception {
     List<byte[]> rows = new ArrayList<>();
     for (InputSplit planned : new HiveHBaseTableInputFormat().getSplits(conf, 1)) {
       RecordReader<ImmutableBytesWritable, ResultWritable> reader = new HiveHBaseTableInputFormat()
@@ -102,13 +102,13 @@ public class TestOnHive {
   }
 
   @Test
-  public void testWithNoSetting() throws IOException {
+  public void testWithNoSetting() throws Exception {
     readAllRows();
     assertEquals(6, counts.size());
   }
 
   @Test
-  public void testAutotune() throws IOException {
+  public void testAutotune() throws Exception {
     conf.setBoolean(PlanSettings.AUTOTUNE_KEY, true);
     readAllRows();
     assertTrue(counts.toString(), counts.size() > 6 && Collections.max(counts) < 1500);
@@ -116,13 +116,13 @@ public class TestOnHive {
   }
 
   @Test
-  public void testJobsBatchDoesNotCutRows() throws IOException {
+  public void testJobsBatchDoesNotCutRows() throws Exception {
     conf.setInt(TableInputFormat.SCAN_BATCHSIZE, 1);
     readAllRows();
   }
 
   @Test
-  public void testSharingIsDeclined() throws IOException {
+  public void testSharingIsDeclined() throws Exception {
     conf.setBoolean(PlanSettings.SHARING_KEY, true);
     conf.set(PlanSettings.LEDGER_DIRECTORY_KEY, "/tmp/ledgers");
     try (Warnings warnings = new Warnings()) {
@@ -132,14 +132,14 @@ public class TestOnHive {
   }
 
   @Test
-  public void testSkewRatio() throws IOException {
+  public void testSkewRatio() throws Exception {
     conf.setBoolean(PlanSettings.SKEW_RULE_KEY, true);
     readAllRows();
     assertTrue(counts.toString(), counts.size() < 6 && Collections.max(counts) < 5000);
   }
 
   @Test
-  public void testEqualWorkProgressAndReadAhead() throws IOException {
+  public void testEqualWorkProgressAndReadAhead() throws Exception {
     conf.setBoolean(PlanSettings.EQUAL_WORK_KEY, true);
     conf.setInt(PlanSettings.COUNT_KEY, 8);
     conf.set(RowKeyProgress.PROGRESS_CLASS_KEY, "SampledRowKeyProgress");
@@ -150,7 +150,7 @@ public class TestOnHive {
   }
 
   @Test
-  public void testJobsCachingReachesTheServer() throws IOException {
+  public void testJobsCachingReachesTheServer() throws Exception {
     Set<Integer> cachings = new HashSet<>();
     FaultyConnection.install(conf, CLUSTER.connection(), (client, scan) -> {
       if (!FaultyConnection.isProbe(scan)) {
