@@ -32,15 +32,27 @@
     <copy todir="${java}">
       <fileset dir="${work.dir}/stock"/>
     </copy>
+    <copy todir="${work.dir}/patches">
+      <fileset dir="${patches.dir}" includes="*.patch"/>
+    </copy>
+    <!-- HBase 3 has removed this class. -->
+    <available property="hbase.2"
+      file="${java}/org/apache/hadoop/hbase/mapreduce/KeyValueSortReducer.java"/>
+    <copy todir="${work.dir}/patches" overwrite="true" flatten="true">
+      <fileset dir="${patches.dir}">
+        <include name="hbase-3/*.patch"/>
+        <exclude name="**" if="hbase.2"/>
+      </fileset>
+    </copy>
     <git line="-c init.defaultBranch=main init --quiet"/>
     <git line="add --all --force"/>
     <git line="commit --quiet --message=stock"/>
     <apply executable="git" dir="${tree}" parallel="true" resultproperty="am.status"
       outputproperty="am.output">
       <env key="GIT_INDEX_FILE" value=".git/index"/>
-      <arg line="${git.options} am --quiet --exclude=*/src/test/*"/>
+      <arg line="${git.options} am --quiet -C1 --exclude=*/src/test/*"/>
       <sort>
-        <fileset dir="${patches.dir}" includes="*.patch"/>
+        <fileset dir="${work.dir}/patches"/>
       </sort>
     </apply>
     <fail message="The series does not fit HBase ${hbase.version}:${line.separator}${am.output}">

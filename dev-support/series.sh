@@ -8,15 +8,17 @@ usage() {
 Usage: dev-support/series.sh VERB
 
   apply [--parts PARTS] [--no-tests] TREE
-      Commits the series to your own HBase checkout. A tree with uncommitted changes is refused.
-      If a patch fails, the tree is left as it was.
+      Commits the series to your own checkout of HBase 2 or 3, and names what it leaves out: tests
+      that the tree cannot build, and patches of the tools part that do not fit. If another patch
+      fails, the tree is left as it was. A tree with uncommitted changes is refused.
   jar --parts PARTS [--base VERSION]
       Builds a drop-in jar from those parts of patches/, and prints its path.
   list --parts PARTS
       Prints the patches of those parts, in their order.
   apply [--base VERSION]
       Makes .series/, a repository and Maven project of stock's sources with one commit for each
-      patch. Change upstream's files and the messages there.
+      patch. Change upstream's files and the messages there. On HBase 3, a changed hunk becomes a
+      second version of its patch, in patches/hbase-3/.
   export [PATCH]
       Squashes the fixup! commits of .series/, brings it in step with hbase-mapreduce/src, and
       rewrites patches/. A change in src joins the last patch that touches its file. New files, and
@@ -41,7 +43,8 @@ readonly root
 readonly work=$root/.series
 readonly output=$root/target/series
 readonly src=hbase-mapreduce/src
-readonly supported_bases=(2.6.4 2.6.3 2.6.1-hadoop3 2.5.13-hadoop3 2.5.6-hadoop3)
+readonly hbase_3_base=3.0.0-alpha-3
+readonly supported_bases=(2.6.4 2.6.3 2.6.1-hadoop3 2.5.13-hadoop3 2.5.6-hadoop3 "$hbase_3_base")
 readonly all_parts=(base progress status caching skew fixes tools planning probes sharing)
 readonly default_base=${supported_bases[0]}
 unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE
@@ -106,9 +109,34 @@ select_parts() {
   done
 }
 
-# make_tree DIR BASE PATCH...: the release's sources as the commit "stock", and the patches on top.
-# That commit is kept, since Maven takes seconds to unpack it.
-make_tree() {
+# is_hbase_3 DIR: HBase 3 has removed this class. A tree need not have a pom with its version.
+is_hbase_3() {
+  [[ ! -e $1/$src/main/java/org/apache/hadoop/hbase/mapreduce/KeyValueSortReducer.java ]]
+}
+
+# versions_for DIR PATCH...: lists in $versions the version of each patch that is meant for the tree.
+versions_for() {
+  local patch second
+  versions=()
+  for patch in "${@:2}"; do
+    second=${patch%/*}/hbase-3/${patch##*/}
+    [[ -f $second ]] && is_hbase_3 "$1" || second=$patch
+    versions+=("$second")
+  done
+}
+
+# commit_patches DIR PATCH...: for a tree of ours. Releases of HBase 2 must match all of the context.
+commit_patches() {
+  local versions options=()
+  versions_for "$@"
+  ! is_hbase_3 "$1" || options=(-C1)
+  plain_git "$1" am --quiet ${options[@]+"${options[@]}"} "${versions[@]}" 2>"$scratch/am.log" ||
+    ! cat "$scratch/am.log" >&2
+}
+
+# make_stock DIR BASE: the release's sources as the commit "stock". That commit is kept, since Maven
+# takes seconds to unpack it.
+make_stock() {
   local dir=$1 base=$2 stock=$output/stock-$2.tar kind
   if [[ ! -f $stock || $base == *SNAPSHOT ]]; then
     for kind in main:sources test:test-sources; do
@@ -127,7 +155,12 @@ make_tree() {
   mkdir -p "$dir"
   tar -C "$dir" -xf "$stock"
   plain_git "$dir" reset --quiet --hard
-  plain_git "$dir" am --quiet "${@:3}" || die "the series does not fit HBase $base"
+}
+
+# make_tree DIR BASE PATCH...
+make_tree() {
+  make_stock "$1" "$2"
+  commit_patches "$1" "${@:3}" || die "the series does not fit HBase $2"
 }
 
 # add_poms DIR BASE: makes a tree a Maven project. Upstream's parent poms are not published with its
@@ -162,15 +195,56 @@ number_commits() {
     done
 }
 
-# write_patches DIR: writes the series to $scratch/patches.
+# write_patches DIR OUTPUT
 write_patches() {
   local number commit file
   number_commits "$1" >"$scratch/numbers"
   while read -r number commit; do
     file=$(plain_git "$1" format-patch --zero-commit --full-index --no-signature --no-stat \
-      --no-numbered --no-renames --output-directory="$scratch/patches" -1 "$commit")
-    mv "$file" "$scratch/patches/$number-${file##*/0001-}"
+      --no-numbered --no-renames --unified=2 --output-directory="$2" -1 "$commit")
+    mv "$file" "$2/$number-${file##*/0001-}"
   done <"$scratch/numbers"
+}
+
+# carry_over NEW OLD OUTPUT: where OLD has a patch of the same subject as one in NEW, writes one
+# that changes upstream's files as the old one does, and has all else from the new one.
+carry_over() {
+  local new old name
+  mkdir -p "$3"
+  grep -h -B 1 '^new file mode' "$1"/*.patch >"$scratch/own"
+  for new in "$1"/*.patch; do
+    name=${new##*/}
+    for old in "$2"/*-[0-9][0-9]-"${name#*-[0-9][0-9]-}"; do
+      [[ ! -f $old ]] || awk 'FNR == 1 { file++; keep = file == 2 }
+        /^diff --git/ { if (file == 1) own[$0]; else keep = ($0 in own) == (file == 2) }
+        keep' "$scratch/own" "$new" "$old" >"$3/$name"
+    done
+  done
+}
+
+# write_second_versions DIR: DIR has the series on HBase 3. Writes each commit that its patch in
+# $scratch/patches would not make there.
+write_second_versions() {
+  local number commit
+  write_patches "$1" "$scratch/all"
+  rm -rf "$scratch/patches/hbase-3"
+  local -x GIT_INDEX_FILE=$scratch/index
+  while read -r number commit; do
+    plain_git "$1" read-tree "$commit^"
+    if ! plain_git "$1" apply --cached -C1 "$scratch/patches/$number"-* 2>/dev/null ||
+      ! plain_git "$1" diff-index --cached --quiet "$commit"; then
+      mkdir -p "$scratch/patches/hbase-3"
+      cp "$scratch/all/$number"-* "$scratch/patches/hbase-3"
+    fi
+  done <"$scratch/numbers"
+}
+
+# Gives the second versions in patches/ the messages and own files of $scratch/patches, and writes
+# them there. Fails if the series then does not fit HBase 3.
+renew_second_versions() {
+  carry_over "$scratch/patches" "$root/patches/hbase-3" "$scratch/patches/hbase-3"
+  make_stock "$scratch/second" "$hbase_3_base"
+  commit_patches "$scratch/second" "$scratch"/patches/*.patch && write_second_versions "$scratch/second"
 }
 
 # diff_own_files DIR: compares our files at DIR's head with those in src, in git's raw format.
@@ -239,7 +313,7 @@ rewrite_commits() {
 }
 
 patches_checksum() {
-  cat "$root"/patches/*.patch | git hash-object --stdin
+  find "$root/patches" -name '*.patch' | sort | tr '\n' '\0' | xargs -0 cat | git hash-object --stdin
 }
 
 # Notes that .series/ and patches/ agree, so that neither overwrites newer work in the other.
@@ -264,28 +338,60 @@ apply_to_work_repository() {
     [[ $(plain_git "$work" rev-parse HEAD) == "$(plain_git "$work" config series.head)" ]] ||
       die "$work has commits that were not exported: export them, or delete it"
   fi
-  make_tree "$scratch/tree" "$1" "${patches[@]}"
+  local fits=true
+  make_stock "$scratch/tree" "$1"
   add_poms "$scratch/tree" "$1"
   rm -rf "$work"
   mv "$scratch/tree" "$work"
+  commit_patches "$work" "${patches[@]}" || fits=false
   mark_in_step
+  $fits || die "the series does not fit HBase $1. Mend the patch in $work, where 'git am' has stopped"
   echo "HBase $1 with the series is in $work"
 }
 
+# test_options TREE: lists in $options what leaves out the tests that the tree cannot build.
+test_options() {
+  local reason
+  if [[ -n $no_tests ]]; then
+    options+=('--exclude=*/src/test/*')
+    return
+  elif grep -qs banned-junit4 "$1/pom.xml"; then
+    reason='they are JUnit 4, which this tree bans'
+  elif is_hbase_3 "$1"; then
+    reason="on HBase 3 they need hbase-testing-util, which the module does not have"
+  else
+    return 0
+  fi
+  # Two of HBase's own tests of the input formats assert a fault, and still get their hunks.
+  options+=('--include=*InputFormat*' '--exclude=*/src/test/*' '--include=*')
+  echo "Left out the series' tests: $reason"
+}
+
 apply_to_users_tree() {
-  local tree=$1 prefix
-  shift
+  local tree=$1 prefix start versions patch options=(-C1) misfit=''
   [[ -d $tree/$src ]] || die "$tree is not an HBase source tree: it has no $src"
   if ! prefix=$(git -C "$tree" rev-parse --show-prefix 2>/dev/null) || [[ -n $prefix ]]; then
     die "$tree is not the top of a git repository: run 'git init' there and commit its files"
   fi
   require_clean "$tree"
   git -C "$tree" var GIT_COMMITTER_IDENT >/dev/null || die "git cannot commit in $tree"
-  if ! git -C "$tree" am --quiet "$@" "${patches[@]}" >"$scratch/am.log" 2>&1; then
-    git -C "$tree" am --abort
-    grep -E '^(error|fatal|Patch failed)' "$scratch/am.log" >&2 || cat "$scratch/am.log" >&2
-    die "the series does not fit $tree, which is unchanged"
-  fi
+  start=$(git -C "$tree" rev-parse HEAD)
+  test_options "$tree"
+  versions_for "$tree" "${patches[@]}"
+  for patch in "${versions[@]}"; do
+    if [[ -n $misfit && ${patch##*/} == ?-tools-* ]]; then
+      echo "Left out ${patch##*/}: it builds on $misfit"
+    elif ! git -C "$tree" am --quiet "${options[@]}" "$patch" >"$scratch/am.log" 2>&1; then
+      git -C "$tree" am --abort
+      if [[ ${patch##*/} != ?-tools-* ]]; then
+        git -C "$tree" reset --quiet --keep "$start"
+        grep -E '^(error|fatal)' "$scratch/am.log" >&2 || cat "$scratch/am.log" >&2
+        die "${patch##*/} does not fit $tree, which is unchanged"
+      fi
+      misfit=$(cut -d - -f 1-3 <<<"${patch##*/}")
+      echo "Left out ${patch##*/}: it does not fit this tree"
+    fi
+  done
   echo "Applied ${parts:+parts $parts of }the series to $tree"
 }
 
@@ -338,9 +444,21 @@ export_series() {
   head=$(rewrite_commits)
 
   # Hashes and line numbers in patches/ are the default base's, whichever base .series has.
-  plain_git "$work" format-patch --stdout --no-renames "stock..$head" >"$scratch/mailbox"
-  make_tree "$scratch/default" "$default_base" "$scratch/mailbox"
-  write_patches "$scratch/default"
+  git clone --quiet --shared --no-checkout "$work" "$scratch/new"
+  plain_git "$scratch/new" update-ref HEAD "$head"
+  write_patches "$scratch/new" "$scratch/first"
+  if is_hbase_3 "$work"; then
+    carry_over "$scratch/first" "$root/patches" "$scratch/carried"
+    find "$scratch/carried" -type f -exec mv {} "$scratch/first" ';'
+  fi
+  make_tree "$scratch/default" "$default_base" "$scratch"/first/*.patch
+  write_patches "$scratch/default" "$scratch/patches"
+  if is_hbase_3 "$work"; then
+    write_second_versions "$scratch/new"
+  else
+    renew_second_versions ||
+      echo "A patch needs a second version: run 'series.sh apply --base $hbase_3_base'" >&2
+  fi
 
   # All that can be refused is behind us.
   plain_git "$work" reset --quiet --hard "$head"
@@ -349,8 +467,8 @@ export_series() {
     [[ ! -e $work/$path ]] || plain_git "$work" checkout-index --prefix="$root/" -- "$path"
     echo "Took $path from $work"
   done <"$scratch/taken"
-  rm "$root"/patches/*.patch
-  mv "$scratch"/patches/*.patch "$root/patches"
+  rm -rf "$root"/patches/{*.patch,hbase-3}
+  mv "$scratch"/patches/* "$root/patches"
   mark_in_step
   echo "Exported $(plain_git "$work" rev-list --count stock..) patches"
 }
@@ -364,7 +482,7 @@ apply_in_parts() {
   for list in sharing core,tools caching skew tools caching,skew progress,caching progress,skew \
     status,skew progress,caching,skew; do
     plain_git "$tree" checkout --quiet --detach stock
-    (select_parts "$list" && plain_git "$tree" am --quiet "${patches[@]}") ||
+    (select_parts "$list" && commit_patches "$tree" "${patches[@]}") ||
       die "--parts $list does not fit HBase $1"
     plain_git "$tree" log -1 --format="%H --parts $list" >>"$scratch/steps"
   done
@@ -409,7 +527,8 @@ check_series() {
   make_tree "$tree" "$default_base" "${patches[@]}"
   problems=$(plain_git "$tree" log --format= --name-only stock.. -- . ":!$src")
   [[ -z $problems ]] || die "the series changes files outside $src: $problems"
-  write_patches "$tree"
+  write_patches "$tree" "$scratch/patches"
+  renew_second_versions || die "the series does not fit HBase $hbase_3_base"
   problems=$(diff_own_files "$tree" | cut -f 2)
   problems+=$(diff --recursive --brief --exclude=README.md "$root/patches" "$scratch/patches" || :)
   [[ -z $problems ]] || die "patches/ is stale: run 'series.sh export'"$'\n'"$problems"
@@ -439,7 +558,7 @@ while (($#)); do
   case $1:${2:+value} in
     --base:value) base=$2; shift ;;
     --parts:value) select_parts "$2"; shift ;;
-    --no-tests:*) no_tests='--exclude=*/src/test/*' ;;
+    --no-tests:*) no_tests=true ;;
     --help:* | -h:*) verb=--help ;;
     [!-:]*) [[ -z $operand ]] || verb=''; operand=$1 ;;
     *) verb='' ;;
@@ -449,9 +568,8 @@ done
 
 case $verb${base:+ base}${parts:+ parts}${no_tests:+ no-tests}${operand:+ operand} in
   apply | 'apply base') apply_to_work_repository "${base:-$default_base}" ;;
-  'apply operand' | 'apply parts operand') apply_to_users_tree "$operand" ;;
-  'apply no-tests operand' | 'apply parts no-tests operand')
-    apply_to_users_tree "$operand" "$no_tests"
+  'apply operand' | 'apply parts operand' | 'apply no-tests operand' | 'apply parts no-tests operand')
+    apply_to_users_tree "$operand"
     ;;
   'list parts') printf '%s\n' "${patches[@]}" ;;
   'jar parts' | 'jar base parts') build_jar "${base:-$default_base}" ;;

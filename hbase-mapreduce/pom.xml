@@ -45,6 +45,13 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <!-- HBase's own build logs through it, so tests that read the log or set a level name it. -->
+      <groupId>org.apache.logging.log4j</groupId>
+      <artifactId>log4j-core</artifactId>
+      <version>2.17.2</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>javax.ws.rs</groupId>
       <artifactId>javax.ws.rs-api</artifactId>
       <version>2.1.1</version>
@@ -295,13 +302,6 @@
       <!-- Upstream's tests of the classes that the series patches, as released, against our jar. -->
       <id>upstream-tests</id>
       <dependencies>
-        <!-- Upstream's multi-table tests set a log level through it. -->
-        <dependency>
-          <groupId>org.apache.logging.log4j</groupId>
-          <artifactId>log4j-core</artifactId>
-          <version>2.17.2</version>
-          <scope>test</scope>
-        </dependency>
         <dependency>
           <groupId>org.apache.hbase</groupId>
           <artifactId>hbase-mapreduce</artifactId>

@@ -33,6 +33,7 @@ import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.Task;
 import org.apache.hadoop.hbase.mapreduce.scan.Step;
+import org.apache.hadoop.hbase.mapreduce.settings.ClientTraits;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.StoredScans;
 import org.apache.hadoop.hbase.mapreduce.sharing.SharedPlan;
@@ -121,8 +122,13 @@ final class TableSplits {
       .collect(Collectors.toList());
   }
 
+  /** HBase 2 has always read equal keys as that one row, and HBase 3 as none. */
+  private static KeyRange fromTo(byte[] from, byte[] to, boolean reversed) {
+    return KeyRange.fromTo(from, to, reversed, !ClientTraits.HBASE_3);
+  }
+
   private static KeyRange rangeOf(TableSplit draft) {
-    return KeyRange.fromTo(draft.getStartRow(), draft.getEndRow(), false);
+    return fromTo(draft.getStartRow(), draft.getEndRow(), false);
   }
 
   private static List<SizedRange> describe(List<InputSplit> drafts, TableRegions regions)
@@ -206,7 +212,7 @@ final class TableSplits {
     Scan carried = withScans ? scan : null;
     // Where the scan's own keys say it exactly, earlier releases can read the split too.
     boolean ownKeys = span.range()
-      .equals(KeyRange.fromTo(scan.getStartRow(), scan.getStopRow(), scan.isReversed()));
+      .equals(fromTo(scan.getStartRow(), scan.getStopRow(), scan.isReversed()));
     if (scan.isReversed() && !ownKeys) {
       carried = span.range().applyTo(withScans ? scan : new Scan().setReversed(true));
     }
@@ -242,7 +248,7 @@ final class TableSplits {
       !ofJob.isReversed() || !carried.isReversed() || range.isEmpty()
         || !range.equals(KeyRange.of(carried))
     ) {
-      range = KeyRange.fromTo(split.getStartRow(), split.getEndRow(), ofJob.isReversed());
+      range = fromTo(split.getStartRow(), split.getEndRow(), ofJob.isReversed());
     }
     Scan scan = with(ofJob, LIMITED, null).setAttribute(Ticket.ATTRIBUTE, null);
     byte[] limited = carried.getAttribute(LIMITED);

@@ -14,11 +14,11 @@
 package org.apache.hadoop.hbase.mapreduce;
 
 import java.io.IOException;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapreduce.TableSnapshotInputFormat.TableSnapshotRegionSplit;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
+import org.apache.hadoop.mapreduce.Job;
 import org.apache.yetus.audience.InterfaceAudience;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,16 +32,27 @@ public final class ToolSnapshots {
   }
 
   /**
-   * Deletes the directory, unless it is null. A failure is logged: it must not hide the job's
-   * result.
+   * Deletes the directory, unless it is null or its job still runs. A failure is logged: it must
+   * not hide the job's result.
    */
-  static void deleteRestoreDir(Configuration conf, Path dir) {
+  static void deleteRestoreDir(Job job, Path dir) {
     try {
-      if (dir != null && !dir.getFileSystem(conf).delete(dir, true)) {
+      if (
+        dir != null && !isRunning(job)
+          && !dir.getFileSystem(job.getConfiguration()).delete(dir, true)
+      ) {
         LOG.warn("Could not delete the restore directory {}", dir);
       }
     } catch (IOException e) {
       LOG.warn("Could not delete the restore directory {}", dir, e);
+    }
+  }
+
+  private static boolean isRunning(Job job) throws IOException {
+    try {
+      return !job.isComplete();
+    } catch (IllegalStateException neverSubmitted) {
+      return false;
     }
   }
 

@@ -27,6 +27,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.DoNotRetryIOException;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Admin;
+import org.apache.hadoop.hbase.client.AsyncConnection;
 import org.apache.hadoop.hbase.client.BufferedMutator;
 import org.apache.hadoop.hbase.client.BufferedMutatorParams;
 import org.apache.hadoop.hbase.client.Connection;
@@ -148,6 +149,11 @@ public final class FaultyConnection implements Connection {
   /** Overrides a method that not every release has. */
   public String getClusterId() {
     return null;
+  }
+
+  /** Overrides a method of HBase 3, whose Table and Admin do not go through it. */
+  public AsyncConnection toAsyncConnection() {
+    throw new UnsupportedOperationException();
   }
 
   @Override

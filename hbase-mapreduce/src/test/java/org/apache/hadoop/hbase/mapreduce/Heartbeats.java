@@ -24,9 +24,7 @@ import java.util.Random;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.commons.lang3.reflect.MethodUtils;
 import org.apache.hadoop.hbase.client.Scan;
-import org.apache.hadoop.hbase.coprocessor.ObserverContext;
 import org.apache.hadoop.hbase.coprocessor.RegionCoprocessor;
-import org.apache.hadoop.hbase.coprocessor.RegionCoprocessorEnvironment;
 import org.apache.hadoop.hbase.coprocessor.RegionObserver;
 import org.apache.hadoop.hbase.regionserver.RegionScanner;
 import org.apache.hadoop.hbase.regionserver.Shipper;
@@ -37,7 +35,7 @@ import org.apache.hadoop.hbase.util.VersionInfo;
  * Makes a server send real heartbeats, in the middle of rows too, without a wait for its time limit
  * or a quota. It acts on the scans that have asked for it.
  */
-public final class Heartbeats implements RegionCoprocessor, RegionObserver {
+public final class Heartbeats implements RegionCoprocessor {
   private static final String ATTRIBUTE = "test.heartbeats";
 
   /** What makes the server answer early. */
@@ -64,12 +62,10 @@ public final class Heartbeats implements RegionCoprocessor, RegionObserver {
 
   @Override
   public Optional<RegionObserver> getRegionObserver() {
-    return Optional.of(this);
+    return Observers.on("postScannerOpen", call -> wrap(call.getArgument(1), call.getArgument(2)));
   }
 
-  @Override
-  public RegionScanner postScannerOpen(ObserverContext<RegionCoprocessorEnvironment> context,
-    Scan scan, RegionScanner scanner) {
+  private RegionScanner wrap(Scan scan, RegionScanner scanner) {
     if (scan.getAttribute(ATTRIBUTE) == null) {
       return scanner;
     }

@@ -30,6 +30,7 @@ import org.apache.hadoop.hbase.security.access.AccessControlConstants;
 import org.apache.hadoop.hbase.security.access.Permission;
 import org.apache.hadoop.hbase.security.access.PermissionStorage;
 import org.apache.hadoop.hbase.security.access.SecureTestUtil;
+import org.apache.hadoop.hbase.security.access.UserPermission;
 import org.apache.hadoop.hbase.security.visibility.VisibilityClient;
 import org.apache.hadoop.hbase.security.visibility.VisibilityConstants;
 import org.apache.hadoop.hbase.security.visibility.VisibilityController;
@@ -90,6 +91,13 @@ public final class SecuredCluster extends SharedCluster {
   /** Lets the user read a column, or with nulls a family or the table. */
   public void grant(String user, TableName table, byte[] family, byte[] qualifier)
     throws Exception {
-    SecureTestUtil.grantOnTable(util(), user, table, family, qualifier, Permission.Action.READ);
+    admin().grant(new UserPermission(user, Permission.newBuilder(table).withFamily(family)
+      .withQualifier(qualifier).withActions(Permission.Action.READ).build()), true);
+    // The servers learn of it through ZooKeeper.
+    User grantee = User.createUserForTesting(conf(), user, new String[0]);
+    util().waitFor(60_000,
+      () -> util().getHBaseCluster().getLiveRegionServerThreads().stream()
+        .allMatch(thread -> thread.getRegionServer().getAccessChecker().getAuthManager()
+          .authorizeUserTable(grantee, table, family, qualifier, Permission.Action.READ)));
   }
 }

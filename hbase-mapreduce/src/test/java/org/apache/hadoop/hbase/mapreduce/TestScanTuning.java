@@ -35,13 +35,10 @@ import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
-import org.apache.hadoop.hbase.coprocessor.ObserverContext;
 import org.apache.hadoop.hbase.coprocessor.RegionCoprocessor;
-import org.apache.hadoop.hbase.coprocessor.RegionCoprocessorEnvironment;
 import org.apache.hadoop.hbase.coprocessor.RegionObserver;
 import org.apache.hadoop.hbase.filter.PageFilter;
 import org.apache.hadoop.hbase.mapred.GroupingTableMap;
-import org.apache.hadoop.hbase.regionserver.InternalScanner;
 import org.apache.hadoop.hbase.regionserver.RegionScanner;
 import org.apache.hadoop.hbase.testclassification.LargeTests;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
@@ -74,19 +71,16 @@ public class TestScanTuning {
   private static TableName twentyCells;
 
   /** Sees the RPCs of scans with a batch, which leaves out the probes. */
-  public static final class RpcObserver implements RegionCoprocessor, RegionObserver {
+  public static final class RpcObserver implements RegionCoprocessor {
     @Override
     public Optional<RegionObserver> getRegionObserver() {
-      return Optional.of(this);
-    }
-
-    @Override
-    public boolean preScannerNext(ObserverContext<RegionCoprocessorEnvironment> context,
-      InternalScanner scanner, List<Result> results, int limit, boolean hasNext) {
-      if (((RegionScanner) scanner).getBatch() > 0) {
-        RPCS.add(limit);
-      }
-      return hasNext;
+      return Observers.on("preScannerNext", call -> {
+        RegionScanner scanner = call.getArgument(1);
+        if (scanner.getBatch() > 0) {
+          RPCS.add(call.getArgument(3));
+        }
+        return call.getArgument(4);
+      });
     }
   }
 

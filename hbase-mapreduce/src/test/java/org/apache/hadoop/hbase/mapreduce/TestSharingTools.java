@@ -28,18 +28,14 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.HBaseClassTestRule;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
-import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
-import org.apache.hadoop.hbase.coprocessor.ObserverContext;
 import org.apache.hadoop.hbase.coprocessor.RegionCoprocessor;
-import org.apache.hadoop.hbase.coprocessor.RegionCoprocessorEnvironment;
 import org.apache.hadoop.hbase.coprocessor.RegionObserver;
 import org.apache.hadoop.hbase.filter.PrefixFilter;
 import org.apache.hadoop.hbase.mapreduce.CellCounter.CellCounterMapper;
 import org.apache.hadoop.hbase.mapreduce.replication.VerifyReplication;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.mapreduce.sharing.SharedRanges;
-import org.apache.hadoop.hbase.regionserver.InternalScanner;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.MediumTests;
 import org.apache.hadoop.hbase.util.Threads;
@@ -70,17 +66,14 @@ public class TestSharingTools {
   private static TableName source;
 
   /** Takes 10 ms for each row of a scan with that caching. */
-  public static final class SlowServer implements RegionCoprocessor, RegionObserver {
+  public static final class SlowServer implements RegionCoprocessor {
     @Override
     public Optional<RegionObserver> getRegionObserver() {
-      return Optional.of(this);
-    }
-
-    @Override
-    public boolean postScannerNext(ObserverContext<RegionCoprocessorEnvironment> context,
-      InternalScanner scanner, List<Result> results, int limit, boolean hasNext) {
-      Threads.sleep(limit == SLOW_CACHING ? 50 : 0);
-      return hasNext;
+      return Observers.on("postScannerNext", call -> {
+        int limit = call.getArgument(3);
+        Threads.sleep(limit == SLOW_CACHING ? 50 : 0);
+        return call.getArgument(4);
+      });
     }
   }
 

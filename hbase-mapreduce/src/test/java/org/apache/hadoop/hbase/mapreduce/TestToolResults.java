@@ -18,6 +18,7 @@ import static org.apache.hadoop.hbase.mapreduce.ToolJobs.words;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertThrows;
 import static org.junit.Assert.assertTrue;
+import static org.junit.Assume.assumeFalse;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -36,6 +37,7 @@ import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
 import org.apache.hadoop.hbase.mapreduce.CellCounter.CellCounterMapper;
+import org.apache.hadoop.hbase.mapreduce.settings.ClientTraits;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.MediumTests;
 import org.apache.hadoop.hbase.util.Bytes;
@@ -108,6 +110,7 @@ public class TestToolResults {
 
   @Test
   public void testCopyTableWithEqualBoundsCopiesThatRow() throws Exception {
+    assumeFalse("In HBase 3 they mean no row", ClientTraits.HBASE_3);
     TableName source = CLUSTER.create(Keys.of("a", "b", "c"), Keys.of());
     TableName target = CLUSTER.create(Keys.of(), Keys.of());
     assertEquals(0, ToolRunner.run(ToolJobs.conf(CLUSTER), new CopyTable(),

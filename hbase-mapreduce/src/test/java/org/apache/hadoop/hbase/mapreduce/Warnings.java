@@ -17,42 +17,90 @@ import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertTrue;
 
+import java.io.StringWriter;
+import java.io.Writer;
 import org.apache.commons.lang3.StringUtils;
-import org.apache.hadoop.test.GenericTestUtils;
-import org.apache.hadoop.test.GenericTestUtils.LogCapturer;
 import org.slf4j.LoggerFactory;
-import org.slf4j.event.Level;
 
-/** Collects the warnings of this module's classes. */
+/**
+ * Collects the warnings of this module's classes. HBase's own build logs through log4j2, and a
+ * project that depends on its artifacts through the log4j of Hadoop.
+ */
 public final class Warnings implements AutoCloseable {
   private static final String PACKAGE = "org.apache.hadoop.hbase.mapreduce";
 
-  private final LogCapturer capturer = LogCapturer.captureLogs(LoggerFactory.getLogger(PACKAGE));
+  private final StringWriter output = new StringWriter();
+  private final Runnable stop;
+
+  public Warnings() {
+    this("WARN");
+  }
+
+  private Warnings(String level) {
+    stop = LoggerFactory.getILoggerFactory().getClass().getName().startsWith("org.apache.logging.")
+      ? Log4j2.capture(output, level)
+      : Log4j1.capture(output, level);
+  }
 
   /** Returns an instance that collects what is logged at INFO too. */
   public static Warnings andInfo() {
-    GenericTestUtils.setLogLevel(LoggerFactory.getLogger(PACKAGE), Level.INFO);
-    return new Warnings();
+    return new Warnings("INFO");
   }
 
   public String text() {
-    return capturer.getOutput();
+    return output.toString();
   }
 
   /** Asserts that there was exactly one warning, and that it or its cause has this text. */
-  public void assertOne(String text) {
-    String output = capturer.getOutput();
-    assertEquals(output, 1, StringUtils.countMatches(output, "WARN"));
-    assertTrue(output, output.contains(text));
+  public void assertOne(String expected) {
+    assertEquals(text(), 1, StringUtils.countMatches(text(), "WARN"));
+    assertTrue(text(), text().contains(expected));
   }
 
   public void assertNone() {
-    assertFalse(capturer.getOutput(), capturer.getOutput().contains("WARN"));
+    assertFalse(text(), text().contains("WARN"));
   }
 
   @Override
   public void close() {
-    capturer.stopCapturing();
-    GenericTestUtils.setLogLevel(LoggerFactory.getLogger(PACKAGE), Level.WARN);
+    stop.run();
+  }
+
+  /** HBase's build bans imports of either log4j. */
+  private static final class Log4j1 {
+    static Runnable capture(Writer output, String level) {
+      org.apache.log4j.Logger logger = org.apache.log4j.Logger.getLogger(PACKAGE);
+      org.apache.log4j.Level before = logger.getLevel();
+      org.apache.log4j.Appender appender = new org.apache.log4j.WriterAppender(
+        new org.apache.log4j.PatternLayout("%p %c{1}: %m%n"), output);
+      logger.addAppender(appender);
+      logger.setLevel(org.apache.log4j.Level.toLevel(level));
+      return () -> {
+        logger.removeAppender(appender);
+        logger.setLevel(before);
+      };
+    }
+  }
+
+  private static final class Log4j2 {
+    static Runnable capture(Writer output, String level) {
+      org.apache.logging.log4j.core.Logger logger =
+        (org.apache.logging.log4j.core.Logger) org.apache.logging.log4j.LogManager
+          .getLogger(PACKAGE);
+      org.apache.logging.log4j.Level before = logger.getLevel();
+      org.apache.logging.log4j.core.Appender appender =
+        org.apache.logging.log4j.core.appender.WriterAppender.createAppender(
+          org.apache.logging.log4j.core.layout.PatternLayout.newBuilder()
+            .withPattern("%p %c{1}: %m%n").build(),
+          null, output, "warnings" + output.hashCode(), false, true);
+      appender.start();
+      org.apache.logging.log4j.core.config.Configurator.setLevel(PACKAGE,
+        org.apache.logging.log4j.Level.toLevel(level));
+      logger.addAppender(appender);
+      return () -> {
+        logger.removeAppender(appender);
+        org.apache.logging.log4j.core.config.Configurator.setLevel(PACKAGE, before);
+      };
+    }
   }
 }

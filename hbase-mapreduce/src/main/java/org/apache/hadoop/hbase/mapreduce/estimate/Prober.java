@@ -30,6 +30,7 @@ import org.apache.hadoop.hbase.filter.KeyOnlyFilter;
 import org.apache.hadoop.hbase.mapreduce.estimate.probe.RangeProbe;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
+import org.apache.hadoop.hbase.mapreduce.settings.ClientTraits;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.hbase.util.Pair;
 import org.apache.yetus.audience.InterfaceAudience;
@@ -154,6 +155,14 @@ public final class Prober {
       + Bytes.toInt(cell.getValueArray(), cell.getValueOffset());
   }
 
+  /** Asks a scanner's metrics once it has given its first answer. */
+  private static boolean hasRetried(ScanMetrics metrics) {
+    // HBase 2 counts no retries, but each of its calls gives a result, a cursor or a region's end.
+    return ClientTraits.HBASE_3
+      ? metrics.countOfRPCRetries.get() > 0
+      : metrics.countOfRPCcalls.get() > metrics.countOfRegions.get();
+  }
+
   private final class Run {
     final Target target;
     final int allowed;
@@ -211,8 +220,7 @@ public final class Prober {
       try (ResultScanner scanner = run.target.source.open(scan)) {
         Result result = scanner.next();
         ScanMetrics metrics = scanner.getScanMetrics();
-        // Each answer is a result, a cursor or a region's end. The client counts no retries.
-        if (metrics != null && metrics.countOfRPCcalls.get() > metrics.countOfRegions.get()) {
+        if (metrics != null && hasRetried(metrics)) {
           throttled = true;
           effort.warn("a server has turned a request away, as it does under a quota", null);
         }

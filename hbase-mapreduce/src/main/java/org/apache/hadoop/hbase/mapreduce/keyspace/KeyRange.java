@@ -40,7 +40,6 @@ import org.apache.yetus.audience.InterfaceAudience;
  */
 @InterfaceAudience.Private
 public final class KeyRange {
-
   /**
    * To find a split's region the client adds the table's name to its start, which must fit a row.
    */
@@ -80,11 +79,11 @@ public final class KeyRange {
   }
 
   /**
-   * Returns what {@code setStartRow(from).setStopRow(to)} selects in the given direction: from is
-   * inclusive, to is exclusive, and equal keys stand for that one row.
+   * Returns the keys between two in the given direction: from is inclusive, and to is exclusive.
+   * @param equalIsOneRow whether equal keys stand for that row, and not for none
    */
-  public static KeyRange fromTo(byte[] from, byte[] to, boolean reversed) {
-    boolean oneRow = Bytes.equals(from, to);
+  public static KeyRange fromTo(byte[] from, byte[] to, boolean reversed, boolean equalIsOneRow) {
+    boolean oneRow = equalIsOneRow && Bytes.equals(from, to);
     return reversed ? between(to, oneRow, from, true) : between(from, true, to, oneRow);
   }
 

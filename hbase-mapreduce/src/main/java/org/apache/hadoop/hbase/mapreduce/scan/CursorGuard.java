@@ -15,12 +15,15 @@ package org.apache.hadoop.hbase.mapreduce.scan;
 
 import java.io.IOException;
 import java.util.Comparator;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.DoNotRetryIOException;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.mapreduce.estimate.BackgroundThreads;
+import org.apache.hadoop.hbase.mapreduce.settings.ClientTraits;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.yetus.audience.InterfaceAudience;
 
@@ -37,19 +40,46 @@ import org.apache.yetus.audience.InterfaceAudience;
  */
 @InterfaceAudience.Private
 final class CursorGuard extends ForwardingScanner {
+  private static final long WAKE_EVERY_NANOS = 200_000_000;
+
   private final int maxRetries;
   private final Comparator<byte[]> scanOrder;
   /** The furthest row that a cursor has named since the last result, or null. */
   private byte[] furthest;
   /** How often the client has begun again without getting past that. */
   private int retries;
+  /** Null unless the client is that of HBase 3. */
+  private Thread waker;
 
   /** The scan must have its metrics on. */
-  CursorGuard(Configuration conf, Scan scan, ResultScanner scanner) {
+  CursorGuard(Configuration conf, Scan scan, ResultScanner scanner) throws IOException {
     super(scanner);
     maxRetries = conf.getInt(HConstants.HBASE_CLIENT_RETRIES_NUMBER,
       HConstants.DEFAULT_HBASE_CLIENT_RETRIES_NUMBER);
     scanOrder = scan.isReversed() ? Bytes.BYTES_COMPARATOR.reversed() : Bytes.BYTES_COMPARATOR;
+    if (ClientTraits.HBASE_3) {
+      waker = BackgroundThreads.named("scan-cursors").newThread(this::wakeReader);
+      waker.start();
+    }
+  }
+
+  /** The client of HBase 3 queues a cursor, but does not wake the reader that waits on its lock. */
+  private void wakeReader() {
+    ResultScanner lock = scanner;
+    while (!Thread.currentThread().isInterrupted()) {
+      LockSupport.parkNanos(WAKE_EVERY_NANOS);
+      synchronized (lock) {
+        lock.notifyAll();
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    if (waker != null) {
+      BackgroundThreads.stop(waker);
+    }
+    scanner.close();
   }
 
   @Override

@@ -14,11 +14,10 @@
 package org.apache.hadoop.hbase.mapreduce.scan;
 
 import java.io.IOException;
-import org.apache.hadoop.hbase.client.ClientAsyncPrefetchScanner;
-import org.apache.hadoop.hbase.client.ClientScanner;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.metrics.ScanMetrics;
+import org.apache.hadoop.hbase.mapreduce.settings.ClientTraits;
 import org.apache.yetus.audience.InterfaceAudience;
 
 /** Passes each call on to another scanner. A subclass overrides those that it changes. */
@@ -33,11 +32,9 @@ public class ForwardingScanner implements ResultScanner {
 
   /** Returns whether the scanner's next result is known to need no fetch. */
   public static boolean hasResultAtHand(ResultScanner rows) {
-    if (rows instanceof ForwardingScanner) {
-      return ((ForwardingScanner) rows).hasResultAtHand();
-    }
-    return rows instanceof ClientScanner && !(rows instanceof ClientAsyncPrefetchScanner)
-      && ((ClientScanner) rows).getCacheSize() > 0;
+    return rows instanceof ForwardingScanner
+      ? ((ForwardingScanner) rows).hasResultAtHand()
+      : ClientTraits.hasCachedResult(rows);
   }
 
   boolean hasResultAtHand() {

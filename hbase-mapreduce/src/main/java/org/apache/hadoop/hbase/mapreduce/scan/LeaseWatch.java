@@ -20,6 +20,7 @@ import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.mapreduce.TableInputFormat;
+import org.apache.hadoop.hbase.mapreduce.settings.ClientTraits;
 import org.apache.yetus.audience.InterfaceAudience;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,7 +31,7 @@ import org.slf4j.LoggerFactory;
  * reason.
  * <p>
  * The lease is not renewed instead, because a renewal that races with a fetch can end a region
- * early.
+ * early. The client of HBase 3 does renew it, and needs no warning.
  */
 @InterfaceAudience.Private
 final class LeaseWatch extends ForwardingScanner {
@@ -40,25 +41,26 @@ final class LeaseWatch extends ForwardingScanner {
   private long fetchedAt;
   /** The results since then. */
   private long results;
-  private boolean warned;
+  private boolean silent;
 
   LeaseWatch(Configuration conf, ResultScanner scanner) {
     super(scanner);
+    silent = ClientTraits.HBASE_3;
     leaseMillis = conf.getLong(HConstants.HBASE_CLIENT_SCANNER_TIMEOUT_PERIOD,
       HConstants.DEFAULT_HBASE_CLIENT_SCANNER_TIMEOUT_PERIOD);
   }
 
   @Override
   public Result next() throws IOException {
-    if (hasResultAtHand()) {
+    if (hasResultAtHand(scanner)) {
       results++;
       return scanner.next();
     }
     long pauseMillis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - fetchedAt);
     Result result = scanner.next();
     // After the last results there may have been no fetch.
-    if (results > 0 && result != null && pauseMillis > leaseMillis && !warned) {
-      warned = true;
+    if (results > 0 && result != null && pauseMillis > leaseMillis && !silent) {
+      silent = true;
       LOG.warn(
         "The mapper took {} ms over the {} results of one fetch, which is longer than the"
           + " scanner's lease ({}={}). No row is lost, but each expired lease costs a new scanner."

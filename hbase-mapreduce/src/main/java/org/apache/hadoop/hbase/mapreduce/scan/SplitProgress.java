@@ -55,9 +55,7 @@ public final class SplitProgress implements Closeable {
   private static final long PROBE_SECONDS = 5;
   /** The first estimate waits until this long after the start, which suffices for most probes. */
   private static final long PROBE_WAIT_MILLIS = 150;
-  /**
-   * If the first fetch took longer, the probes were slow for the same reason, and are nearly done.
-   */
+  /** If the first fetch took longer, the probes were slow for the same reason, and end soon. */
   private static final long LEAST_WAIT_MILLIS = 25;
 
   private final boolean reversed;

@@ -20,6 +20,7 @@ import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.mapreduce.estimate.RowSource;
+import org.apache.hadoop.hbase.mapreduce.settings.ClientTraits;
 import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.ScanTuning;
 import org.apache.hadoop.hbase.mapreduce.settings.StoredScans;
@@ -55,7 +56,7 @@ final class TableSource implements RowSource {
     Scan tuned = ScanTuning.apply(conf, scan).setNeedCursorResult(true).setAsyncPrefetch(false)
       .setScanMetricsEnabled(true);
     ResultScanner rows = new LeaseWatch(conf, new ResumingScanner(client, tuned));
-    return prefetch || new ReadSettings(conf).readAhead
+    return !ClientTraits.HBASE_3 && (prefetch || new ReadSettings(conf).readAhead)
       ? new ReadAheadScanner(conf, tuned, rows)
       : rows;
   }

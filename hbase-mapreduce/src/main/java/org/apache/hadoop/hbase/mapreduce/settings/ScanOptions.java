@@ -58,7 +58,7 @@ public final class ScanOptions {
         byte[] from = ranges.get(0).getStartRow();
         byte[] to = ranges.get(0).getStopRow();
         scan.withStartRow(from).withStopRow(to,
-          ClientUtil.areScanStartRowAndStopRowEqual(from, to));
+          !ClientTraits.HBASE_3 && ClientUtil.areScanStartRowAndStopRowEqual(from, to));
       } else if (ranges.size() > 1) {
         filters.add(parse("--range", text, all -> new MultiRowRangeFilter(ranges)));
       }

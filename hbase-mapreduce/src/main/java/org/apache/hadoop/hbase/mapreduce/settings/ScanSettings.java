@@ -60,9 +60,9 @@ public final class ScanSettings {
   public static Scan described(Configuration conf) {
     byte[] start = row(conf, SCAN_ROW_START);
     byte[] stop = row(conf, SCAN_ROW_STOP);
-    // Equal bounds have always meant that one row.
+    // In HBase 2, equal bounds mean that one row.
     Scan scan = new Scan().withStartRow(start).withStopRow(stop,
-      ClientUtil.areScanStartRowAndStopRowEqual(start, stop));
+      !ClientTraits.HBASE_3 && ClientUtil.areScanStartRowAndStopRowEqual(start, stop));
     if (!conf.getTrimmed(SCAN_COLUMNS, "").isEmpty()) {
       TableInputFormat.addColumns(scan, columns(conf, SCAN_COLUMNS));
     }

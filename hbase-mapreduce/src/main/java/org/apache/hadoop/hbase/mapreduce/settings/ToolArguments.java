@@ -33,6 +33,13 @@ import org.apache.yetus.audience.InterfaceAudience;
 @InterfaceAudience.Private
 public final class ToolArguments {
   private static final Pattern PROPERTY = Pattern.compile("-D *([^-= ][^=]*)=(.*)", Pattern.DOTALL);
+  /** Options of CopyTable, HashTable, SyncTable and VerifyReplication. */
+  private static final Pattern NUMBER = Pattern.compile("--(starttime|endtime|versions|cacheRow"
+    + "|batch|batchsize|scanbatch|numhashfiles|recompare(sleep|Tries|Threads|BackoffExponent))=.*");
+  private static final Pattern BOOLEAN =
+    Pattern.compile("--(dryrun|doDeletes|doPuts|ignoreTimestamps|rawScan)=.*");
+  /** CopyTable takes any word that starts with one of these for true. */
+  private static final Pattern FLAG = Pattern.compile("--(all\\.cells|bulkload|shuffle|snapshot)");
 
   private ToolArguments() {
   }
@@ -85,22 +92,17 @@ public final class ToolArguments {
       StringUtils.substringAfter(option, "="));
   }
 
-  /** Unlike {@link Boolean#parseBoolean}, does not take "yes" or a typing error for false. */
-  public static boolean parseBoolean(String text) {
-    return JobSettings.parseBoolean(text);
-  }
-
   /** Reads a setting that is false if it is unset or blank. */
   public static boolean isTrue(Configuration conf, String key) {
     String text = conf.getTrimmed(key, "");
-    return !text.isEmpty() && parse(key, text, ToolArguments::parseBoolean);
+    return !text.isEmpty() && parse(key, text, JobSettings::parseBoolean);
   }
 
   /** Reads {@code --name}, or {@code --name=value} with any common word for true or false. */
   public static boolean flag(String name, String option) {
     String text = option.startsWith(name + "=") ? option.substring(name.length() + 1) : option;
     return option.equals(name) || text.matches("(?i)t|yes|y|on|1")
-      || parse(name, text, ToolArguments::parseBoolean);
+      || parse(name, text, JobSettings::parseBoolean);
   }
 
   /**
@@ -141,7 +143,30 @@ public final class ToolArguments {
       }
     }
     ordered.addAll(operands);
-    return ordered.toArray(new String[0]);
+    return checked(ordered);
+  }
+
+  /** Returns none if a value is malformed, so that the tool prints its usage and fails. */
+  private static String[] checked(List<String> args) {
+    List<String> kept = new ArrayList<>();
+    try {
+      for (String arg : args) {
+        kept.add(arg);
+        String value = StringUtils.substringAfter(arg, "=");
+        Matcher flag = FLAG.matcher(arg);
+        if (NUMBER.matcher(arg).matches()) {
+          parse("argument", arg, whole -> Long.valueOf(value));
+        } else if (BOOLEAN.matcher(arg).matches()) {
+          parse("argument", arg, whole -> JobSettings.parseBoolean(value));
+        } else if (flag.lookingAt() && !parse("argument", arg, whole -> flag(flag.group(), arg))) {
+          kept.removeIf(earlier -> earlier.startsWith(flag.group()));
+        }
+      }
+    } catch (IllegalArgumentException e) {
+      System.err.println("ERROR: " + e.getMessage());
+      kept.clear();
+    }
+    return kept.toArray(new String[0]);
   }
 
   /**

@@ -35,18 +35,15 @@ import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Table;
-import org.apache.hadoop.hbase.coprocessor.ObserverContext;
 import org.apache.hadoop.hbase.coprocessor.RegionCoprocessor;
-import org.apache.hadoop.hbase.coprocessor.RegionCoprocessorEnvironment;
 import org.apache.hadoop.hbase.coprocessor.RegionObserver;
 import org.apache.hadoop.hbase.mapreduce.Keys;
+import org.apache.hadoop.hbase.mapreduce.Observers;
 import org.apache.hadoop.hbase.mapreduce.SharedCluster;
 import org.apache.hadoop.hbase.mapreduce.TableInputFormatBase;
 import org.apache.hadoop.hbase.mapreduce.TableSnapshotInputFormatImpl;
 import org.apache.hadoop.hbase.mapreduce.ToolJobs;
-import org.apache.hadoop.hbase.mapreduce.replication.VerifyReplication;
 import org.apache.hadoop.hbase.mapreduce.replication.VerifyReplication.Verifier;
-import org.apache.hadoop.hbase.regionserver.InternalScanner;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.MediumTests;
 import org.apache.hadoop.hbase.util.Bytes;
@@ -171,20 +168,16 @@ public class TestVerifyReplicationRanges {
   }
 
   /** Fails a scan that reaches the row z. */
-  public static class FailAtRowZ implements RegionCoprocessor, RegionObserver {
+  public static class FailAtRowZ implements RegionCoprocessor {
     @Override
     public Optional<RegionObserver> getRegionObserver() {
-      return Optional.of(this);
-    }
-
-    @Override
-    public boolean postScannerNext(ObserverContext<RegionCoprocessorEnvironment> context,
-      InternalScanner scanner, List<Result> results, int limit, boolean hasNext)
-      throws IOException {
-      if (results.stream().anyMatch(result -> "z".equals(Bytes.toString(result.getRow())))) {
-        throw new DoNotRetryIOException("Injected");
-      }
-      return hasNext;
+      return Observers.on("postScannerNext", call -> {
+        List<Result> results = call.getArgument(2);
+        if (results.stream().anyMatch(result -> "z".equals(Bytes.toString(result.getRow())))) {
+          throw new DoNotRetryIOException("Injected");
+        }
+        return call.getArgument(4);
+      });
     }
   }
 
