@@ -29,7 +29,6 @@ import org.apache.hadoop.hbase.coprocessor.RegionObserver;
 import org.apache.hadoop.hbase.regionserver.RegionScanner;
 import org.apache.hadoop.hbase.regionserver.Shipper;
 import org.apache.hadoop.hbase.util.Bytes;
-import org.apache.hadoop.hbase.util.VersionInfo;
 
 /**
  * Makes a server send real heartbeats, in the middle of rows too, without a wait for its time limit
@@ -53,7 +52,7 @@ public final class Heartbeats implements RegionCoprocessor {
   /** Puts the RPC past a limit from now on. */
   private static void exhaust(Object context, Cause cause) throws ReflectiveOperationException {
     // Before 2.6 a server does not count the blocks that it reads.
-    if (cause == Cause.TIME || VersionInfo.compareVersion(VersionInfo.getVersion(), "2.6.0") < 0) {
+    if (cause == Cause.TIME || SharedCluster.BEFORE_2_6) {
       MethodUtils.invokeMethod(context, true, "returnImmediately");
     } else {
       FieldUtils.writeField(FieldUtils.readField(context, "limits", true), "blockSize", 1L, true);

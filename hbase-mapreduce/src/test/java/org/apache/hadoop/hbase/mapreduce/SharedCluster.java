@@ -44,6 +44,7 @@ import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.client.TableDescriptor;
 import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
 import org.apache.hadoop.hbase.regionserver.ConstantSizeRegionSplitPolicy;
+import org.apache.hadoop.hbase.util.VersionInfo;
 import org.apache.hadoop.mapred.JobConf;
 import org.junit.rules.ExternalResource;
 
@@ -53,6 +54,8 @@ import org.junit.rules.ExternalResource;
  */
 public class SharedCluster extends ExternalResource {
   public static final byte[] FAMILY = toBytes("f");
+  /** Whether the servers predate 2.6, as the alphas of HBase 3 do too. */
+  public static final boolean BEFORE_2_6 = VersionInfo.getVersion().matches("2\\.5\\..*|.*-alpha-.*");
 
   private static final String RESTORE_DIR_KEY = "hbase.TableSnapshotInputFormat.restore.dir";
 

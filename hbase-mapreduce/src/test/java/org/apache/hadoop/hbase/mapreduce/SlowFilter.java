@@ -21,13 +21,11 @@ import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.filter.FilterBase;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.hbase.util.ExceptionUtil;
-import org.apache.hadoop.hbase.util.VersionInfo;
 
 /** Takes its time over each row, and lets only one through. */
 public class SlowFilter extends FilterBase {
   /** Servers before 2.6 send no cursor while rows are rejected by their key alone. */
-  private static final boolean BY_ROW_KEY =
-    VersionInfo.compareVersion(VersionInfo.getVersion(), "2.6.0") >= 0;
+  private static final boolean BY_ROW_KEY = !SharedCluster.BEFORE_2_6;
 
   private final int millisPerRow;
   private final byte[] wanted;

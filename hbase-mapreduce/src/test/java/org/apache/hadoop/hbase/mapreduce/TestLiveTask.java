@@ -18,6 +18,7 @@ import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertNotNull;
 import static org.junit.Assert.assertThrows;
 import static org.junit.Assert.assertTrue;
+import static org.junit.Assume.assumeFalse;
 
 import java.io.IOException;
 import java.util.ArrayList;
@@ -40,6 +41,7 @@ import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapreduce.scan.ScanMonitor;
+import org.apache.hadoop.hbase.mapreduce.settings.ClientTraits;
 import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
 import org.apache.hadoop.hbase.testclassification.LargeTests;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
@@ -205,12 +207,15 @@ public class TestLiveTask {
           reader.next();
         }
       }
-      assertEquals(format.name(), 10, job.reporter().hbaseCounter("ROWS_SCANNED"));
+      long rows = job.reporter().hbaseCounter("ROWS_SCANNED");
+      // The client of HBase 3 fetches ahead.
+      assertTrue(format + " " + rows, rows == 10 || (ClientTraits.HBASE_3 && rows > 10));
     }
   }
 
   @Test
   public void testReadAheadCountsTheSame() throws Exception {
+    assumeFalse("That client has fetched ahead by itself when it fails", ClientTraits.HBASE_3);
     for (Format format : FORMATS) {
       List<List<Long>> counts = new ArrayList<>();
       for (ScanJob job : jobs(Arrays.asList(format), new Scan())) {

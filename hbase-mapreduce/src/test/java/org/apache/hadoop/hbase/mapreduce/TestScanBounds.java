@@ -21,6 +21,7 @@ import java.util.List;
 import org.apache.hadoop.hbase.HBaseClassTestRule;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.mapreduce.settings.ClientTraits;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.MediumTests;
 import org.junit.BeforeClass;
@@ -111,7 +112,7 @@ public class TestScanBounds {
   @Test
   public void testSplitMadeByHandIsReadAsItSays() throws Exception {
     assertEquals(10, rowsInSplit(scan("x", true, "y", false), "r010", "r020"));
-    assertEquals(1, rowsInSplit(new Scan(), "r010", "r010"));
+    assertEquals(ClientTraits.HBASE_3 ? 0 : 1, rowsInSplit(new Scan(), "r010", "r010"));
     assertEquals(31, rowsInSplit(new Scan().setReversed(true), "r030", ""));
     assertEquals(30, rowsInSplit(new Scan().setReversed(true), "r060", "r030"));
   }

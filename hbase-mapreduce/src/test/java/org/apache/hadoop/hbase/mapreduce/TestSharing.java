@@ -39,6 +39,7 @@ import org.apache.hadoop.hbase.DoNotRetryIOException;
 import org.apache.hadoop.hbase.HBaseClassTestRule;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.ClientUtil;
+import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
@@ -307,7 +308,8 @@ public class TestSharing {
         assertThrows(UncheckedIOException.class, reader::rest);
         assertThrows(UncheckedIOException.class, reader::next);
         assertThrows(IOException.class, reader::close);
-        job.set("hbase.client.connection.impl", "no.Such");
+        // It has no constructor that the client could use.
+        job.set("hbase.client.connection.impl", Connection.class.getName());
         assertThrows(UncheckedIOException.class, () -> job.open(split));
         return null;
       });

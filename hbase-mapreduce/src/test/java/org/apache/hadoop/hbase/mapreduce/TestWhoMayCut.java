@@ -232,10 +232,7 @@ public class TestWhoMayCut {
   @Test
   public void testHadoopsDefaultIsNoRequestForFewTasks() throws Exception {
     JobConf plain = new JobConf();
-    plain.set(HConstants.ZOOKEEPER_CLIENT_PORT,
-      CLUSTER.conf().get(HConstants.ZOOKEEPER_CLIENT_PORT));
-    plain.set(HConstants.ZOOKEEPER_QUORUM, CLUSTER.conf().get(HConstants.ZOOKEEPER_QUORUM));
-    plain.set(HConstants.HBASE_DIR, CLUSTER.conf().get(HConstants.HBASE_DIR));
+    CLUSTER.conf().getValByRegex("^hbase\\.").forEach(plain::set);
     plain.set("mapreduce.input.fileinputformat.inputdir", table.getNameAsString());
     plain.set(org.apache.hadoop.hbase.mapred.TableInputFormat.COLUMN_LIST, "f");
     plain.setBoolean(PlanSettings.AUTOTUNE_KEY, true);
