@@ -16,6 +16,7 @@ package org.apache.hadoop.hbase.mapred;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.Scan;
@@ -27,16 +28,22 @@ import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange.Basis;
 import org.apache.hadoop.hbase.mapreduce.keyspace.Task;
+import org.apache.hadoop.hbase.mapreduce.scan.TaskReader;
+import org.apache.hadoop.hbase.mapreduce.settings.StoredRanges;
 import org.apache.hadoop.hbase.mapreduce.sharing.SharedPlan;
+import org.apache.hadoop.hbase.mapreduce.sharing.SharedRanges;
 import org.apache.hadoop.hbase.mapreduce.split.JobFormat;
 import org.apache.hadoop.hbase.mapreduce.split.Layout;
 import org.apache.hadoop.hbase.mapreduce.split.Pipeline;
 import org.apache.hadoop.hbase.util.Bytes;
+import org.apache.hadoop.io.WritableUtils;
 import org.apache.hadoop.mapred.InputSplit;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.yetus.audience.InterfaceAudience;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+
+import org.apache.hbase.thirdparty.com.google.common.collect.Iterables;
 
 /** Translates between tasks and the {@link TableSplit}s of this API. */
 @InterfaceAudience.Private
@@ -71,8 +78,12 @@ final class TableSplits {
         layout.tasks.add(read((TableSplit) split));
       }
     }
-    return SharedPlan.tasksOf(layout, job, job.getCredentials()).stream().map(TableSplits::write)
-      .peek(split -> LOG.debug("split: {}", split)).toArray(InputSplit[]::new);
+    List<InputSplit> splits = new ArrayList<>();
+    for (Task task : SharedPlan.tasksOf(layout, job, job.getCredentials())) {
+      splits.add(write(task));
+      LOG.debug("split: {}", Iterables.getLast(splits));
+    }
+    return splits.toArray(new InputSplit[0]);
   }
 
   private Task read(TableSplit split) {
@@ -81,41 +92,61 @@ final class TableSplits {
         Basis.GUESS, null, split.getRegionLocation()));
   }
 
-  private static TableSplit write(Task task) {
+  private static TableSplit write(Task task) throws IOException {
     SizedRange span = task.span();
     TableSplit split =
       new TableSplit(task.table, span.range().start(), span.range().stop(), span.host());
-    return (task.ticket == null ? split : new Shared(split, task.ticket)).withLength(span.size());
+    boolean plain = task.ranges.size() == 1 && task.ticket == null;
+    return (plain ? split : new Extended(split, task)).withLength(span.size());
   }
 
   /** Returns null if the split has none. */
   static byte[] ticketOf(InputSplit split) {
-    return split instanceof Shared ? ((Shared) split).ticket : null;
+    return split instanceof Extended ? ((Extended) split).ticket : null;
   }
 
-  /** A split of a job that shares work. It carries no scan, so the ticket follows its fields. */
-  static final class Shared extends TableSplit {
+  /** Gives the reader what the split has beyond its keys. */
+  static void prepare(TaskReader reader, InputSplit split) throws IOException {
+    reader
+      .setRanges(StoredRanges.parse(split instanceof Extended ? ((Extended) split).ranges : null));
+    SharedRanges.attach(reader, ticketOf(split));
+  }
+
+  /** A split with several ranges or a ticket. It carries no scan, so those follow its fields. */
+  static final class Extended extends TableSplit {
+    /** Stands where a plain split has a length, so that reading this as one fails. */
+    private static final int VERSION = -1;
+
+    private byte[] ranges;
     private byte[] ticket;
 
     /** For Hadoop, which then reads the fields. */
-    Shared() {
+    Extended() {
     }
 
-    private Shared(TableSplit split, byte[] ticket) {
+    private Extended(TableSplit split, Task task) throws IOException {
       super(split.getTable(), split.getStartRow(), split.getEndRow(), split.getRegionLocation());
-      this.ticket = ticket;
+      ranges = StoredRanges.toBytes(task.ranges);
+      ticket = task.ticket;
     }
 
     @Override
     public void readFields(DataInput in) throws IOException {
+      WritableUtils.readVInt(in);
       super.readFields(in);
-      ticket = Bytes.readByteArray(in);
+      ranges = Bytes.readByteArray(in);
+      ticket = in.readBoolean() ? Bytes.readByteArray(in) : null;
     }
 
     @Override
     public void write(DataOutput out) throws IOException {
+      WritableUtils.writeVInt(out, VERSION);
       super.write(out);
-      Bytes.writeByteArray(out, ticket);
+      Bytes.writeByteArray(out, ranges);
+      out.writeBoolean(ticket != null);
+      if (ticket != null) {
+        Bytes.writeByteArray(out, ticket);
+      }
     }
   }
 }

@@ -63,7 +63,7 @@ final class RowCounterArguments {
    * them: the table first, an end time other than 0, and no option that it would misread.
    */
   static String[] forDeprecatedParser(Configuration conf, String[] args) {
-    String[] ordered = ToolArguments.optionsFirst(conf, args, 1);
+    String[] ordered = ToolArguments.operandsLast(conf, args, 1);
     List<String> words = Lists.newArrayList(ordered[ordered.length - 1], NO_END);
     for (String arg : Arrays.copyOf(ordered, ordered.length - 1)) {
       Validate.isTrue(!arg.startsWith("--") || isFlag(arg) || arg.startsWith("--range=")

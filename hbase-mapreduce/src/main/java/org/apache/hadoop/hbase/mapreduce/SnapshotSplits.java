@@ -21,6 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.CellUtil;
@@ -36,6 +37,8 @@ import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange.Basis;
 import org.apache.hadoop.hbase.mapreduce.keyspace.Task;
 import org.apache.hadoop.hbase.mapreduce.scan.TaskReader;
+import org.apache.hadoop.hbase.mapreduce.settings.StoredRanges;
+import org.apache.hadoop.hbase.mapreduce.settings.StoredScans;
 import org.apache.hadoop.hbase.mapreduce.split.JobFormat;
 import org.apache.hadoop.hbase.mapreduce.split.Layout;
 import org.apache.hadoop.hbase.mapreduce.split.Pipeline;
@@ -49,7 +52,8 @@ import org.apache.hadoop.hbase.shaded.protobuf.generated.SnapshotProtos.Snapshot
 
 /**
  * Translates between tasks and the splits of snapshots. Such a split names one region, and that of
- * a part of a region carries a scan of its rows.
+ * a part of a region carries a scan of its rows. That of several ranges names the first region, and
+ * its scan lists all ranges with theirs.
  */
 @InterfaceAudience.Private
 public final class SnapshotSplits {
@@ -73,10 +77,15 @@ public final class SnapshotSplits {
     inParts = parts > 1;
     Pipeline pipeline = new Pipeline(conf, new JobFormat(format, false),
       TableSnapshotInputFormatImpl.NUM_SPLITS_PER_REGION);
-    // Each snapshot has a restore directory of its own.
+    // Each snapshot has a restore directory of its own. A job may have the same scan twice.
+    Map<List<String>, Integer> seen = new HashMap<>();
     for (List<InputSplit> ofScan : regions.stream()
-      .collect(Collectors.groupingBy(split -> Arrays.asList(split.getRestoreDir(), split.getScan()),
-        LinkedHashMap::new, Collectors.toList()))
+      .collect(
+        Collectors.groupingBy(
+          split -> Arrays.asList(split.getRestoreDir(), split.getScan(),
+            seen.merge(Arrays.asList(split.getRestoreDir(), split.getScan(),
+              regionOf(split).getEncodedName()), 1, Integer::sum)),
+          LinkedHashMap::new, Collectors.toList()))
       .values()) {
       InputSplit first = ofScan.get(0);
       Scan scan = TableMapReduceUtil.convertStringToScan(first.getScan());
@@ -101,6 +110,14 @@ public final class SnapshotSplits {
     layout = pipeline.run();
   }
 
+  /** Returns the splits of regions as they are, or each in that many parts if it is more than 1. */
+  static List<InputSplit> inParts(Configuration conf, List<InputSplit> regions,
+    RegionSplitter.SplitAlgorithm algorithm, int parts) throws IOException {
+    return parts > 1
+      ? new SnapshotSplits(conf, TableSnapshotInputFormat.class, regions, algorithm, parts).splits()
+      : regions;
+  }
+
   /** Returns the job's splits. */
   public List<InputSplit> splits() throws IOException {
     List<InputSplit> splits = new ArrayList<>();
@@ -113,9 +130,22 @@ public final class SnapshotSplits {
   /** Starts the reader on a split, and returns the scanner underneath. */
   static ClientSideRegionScanner open(TaskReader reader, Configuration conf, InputSplit split,
     Scan scan, int rowLimit) throws IOException {
-    return reader.open(new RestoredSnapshot(conf, new Path(split.getRestoreDir()),
-      split.getTableDescriptor(), regionOf(split)), read(split, scan).range().applyTo(scan),
-      rowLimit);
+    List<SizedRange> ranges = StoredRanges.parse(scan.getAttribute(StoredRanges.ATTRIBUTE));
+    Scan rows = ranges.isEmpty()
+      ? read(split, scan).range().applyTo(scan)
+      : new Scan(scan).setAttribute(StoredRanges.ATTRIBUTE, null)
+        .setLimit(StoredScans.limitOf(scan).orElse(-1));
+    reader.setRanges(ranges);
+    return reader
+      .open(new RestoredSnapshot(conf, new Path(split.getRestoreDir()), split.getTableDescriptor(),
+        Stream.concat(Stream.of(regionOf(split)), ranges.stream().map(each -> each.region().get()))
+          .toArray(RegionInfo[]::new)),
+        rows, rowLimit);
+  }
+
+  /** A split begins with a length. That of one with ranges is negative, so that older jars fail. */
+  static int markedLength(int length, String scan) throws IOException {
+    return StoredRanges.areIn(scan) ? -length : length;
   }
 
   /** Returns the rows that a split has of its scan. */
@@ -127,10 +157,16 @@ public final class SnapshotSplits {
   private InputSplit write(Task task) throws IOException {
     SizedRange span = task.span();
     InputSplit whole = wholes.get(task.scan).get(span.encodedRegionName());
-    InputSplit split = !inParts && span.range().equals(read(whole, task.scan).range())
+    Scan scan = task.toScan();
+    // Any split of the scan carries its limit, but only one with a list keeps to it.
+    boolean listed = task.ranges.size() > 1 || task.limit > 0;
+    if (listed) {
+      scan.setAttribute(StoredRanges.ATTRIBUTE, StoredRanges.toBytes(task.ranges));
+    }
+    InputSplit split = !inParts && !listed && span.range().equals(read(whole, task.scan).range())
       ? whole
       : new InputSplit(whole.getTableDescriptor(), whole.getRegionInfo(),
-        Arrays.asList(whole.getLocations()), task.toScan(), new Path(whole.getRestoreDir()));
+        Arrays.asList(whole.getLocations()), scan, new Path(whole.getRestoreDir()));
     return split.withLength(span.size());
   }
 

@@ -35,6 +35,7 @@ import org.apache.hadoop.hbase.mapreduce.keyspace.Task;
 import org.apache.hadoop.hbase.mapreduce.scan.Step;
 import org.apache.hadoop.hbase.mapreduce.settings.ClientTraits;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
+import org.apache.hadoop.hbase.mapreduce.settings.StoredRanges;
 import org.apache.hadoop.hbase.mapreduce.settings.StoredScans;
 import org.apache.hadoop.hbase.mapreduce.sharing.SharedPlan;
 import org.apache.hadoop.hbase.mapreduce.sharing.SharedRanges;
@@ -61,8 +62,8 @@ import org.apache.hbase.thirdparty.com.google.common.collect.Iterables;
  * ({@link KeyRange#fromTo}), and subclasses rely on that when they make splits of their own. For a
  * forward scan this can express any range. For a reversed scan it cannot express a region, which
  * includes its lower key and not its upper one. Such a split therefore has ascending keys, and says
- * so by carrying a reversed scan of exactly that range. A limit and a ticket travel as attributes
- * of the carried scan, so that the wire format stays stock's.
+ * so by carrying a reversed scan of exactly that range. A limit, a list of ranges and a ticket
+ * travel as attributes of the carried scan, so that the split's fields stay stock's.
  */
 @InterfaceAudience.Private
 final class TableSplits {
@@ -137,7 +138,8 @@ final class TableSplits {
     for (TableSplit draft : Iterables.filter(drafts, TableSplit.class)) {
       SizedRange region = regions.describe(rangeOf(draft));
       ranges.add(new SizedRange(region.range(), draft.getLength(), region.basis(),
-        region.region().orElse(null), StringUtils.defaultString(draft.getRegionLocation())));
+        region.region().orElse(null), StringUtils.defaultString(draft.getRegionLocation()))
+          .withServer(region.server()));
     }
     return ranges;
   }
@@ -209,12 +211,17 @@ final class TableSplits {
   private TableSplit write(Task task) throws IOException {
     SizedRange span = task.span();
     Scan scan = task.scan;
-    Scan carried = withScans ? scan : null;
+    // A task may have rows of other scans too, which differ from its own only in their bounds.
+    boolean ofOneScan = span.range().intersect(KeyRange.of(scan)).equals(span.range());
+    Scan carried = !withScans ? null : ofOneScan ? scan : span.range().applyTo(scan);
     // Where the scan's own keys say it exactly, earlier releases can read the split too.
-    boolean ownKeys = span.range()
-      .equals(fromTo(scan.getStartRow(), scan.getStopRow(), scan.isReversed()));
+    boolean ownKeys =
+      span.range().equals(fromTo(scan.getStartRow(), scan.getStopRow(), scan.isReversed()));
     if (scan.isReversed() && !ownKeys) {
       carried = span.range().applyTo(withScans ? scan : new Scan().setReversed(true));
+    }
+    if (task.ranges.size() > 1) {
+      carried = with(carried, StoredRanges.ATTRIBUTE, StoredRanges.toBytes(task.ranges));
     }
     if (StoredScans.limitOf(scan).isPresent()) {
       carried = with(carried, LIMITED, task.limit > 0 ? textOf(span.range()) : new byte[0]);
@@ -236,6 +243,10 @@ final class TableSplits {
     return Bytes.toBytes(range.toString());
   }
 
+  static boolean hasRanges(TableSplit split) throws IOException {
+    return StoredRanges.areIn(split.getScanAsString());
+  }
+
   private static Scan carriedBy(TableSplit split) throws IOException {
     return StringUtils.isEmpty(split.getScanAsString()) ? new Scan() : split.getScan();
   }
@@ -250,13 +261,16 @@ final class TableSplits {
     ) {
       range = fromTo(split.getStartRow(), split.getEndRow(), ofJob.isReversed());
     }
-    Scan scan = with(ofJob, LIMITED, null).setAttribute(Ticket.ATTRIBUTE, null);
+    Scan scan = with(ofJob, LIMITED, null).setAttribute(StoredRanges.ATTRIBUTE, null)
+      .setAttribute(Ticket.ATTRIBUTE, null);
     byte[] limited = carried.getAttribute(LIMITED);
     if (scan.getLimit() > 0 || (limited != null && limited.length == 0)) {
       StoredScans.withoutLimit(scan);
     }
     boolean isAll = range.equals(KeyRange.of(scan)) || Bytes.equals(limited, textOf(range));
-    return new Task(split.getTable(), scan, Collections.singletonList(SizedRange.unsized(range)),
+    List<SizedRange> ranges = StoredRanges.parse(carried.getAttribute(StoredRanges.ATTRIBUTE));
+    return new Task(split.getTable(), scan,
+      ranges.isEmpty() ? Collections.singletonList(SizedRange.unsized(range)) : ranges,
       isAll ? StoredScans.limitOf(scan).orElse(0) : 0, carried.getAttribute(Ticket.ATTRIBUTE));
   }
 
@@ -265,6 +279,7 @@ final class TableSplits {
     throws IOException {
     Task task = read(split, ofJob);
     reader.setScan(task.toScan());
+    reader.taskReader().setRanges(task.ranges);
     reader.taskReader().setConnection(connection);
     SharedRanges.attach(reader.taskReader(), task.ticket);
   }

@@ -19,6 +19,7 @@ import static org.junit.Assert.assertTrue;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -78,14 +79,18 @@ final class Differential {
     splits.forEach(split -> assertTrue("length", split.length > 0));
     List<Result> actual;
     if (each.sharing) {
-      actual = SharedTasks.inScanOrder(
+      actual = ScanJob.merged(
         SharedTasks.run(splits, (number, split) -> runTask(each.job, split, random)), each.scan);
     } else {
       List<List<Result>> results = new ArrayList<>();
       for (ScanJob.Split split : splits) {
         results.add(read(each.job, split, Runnables.doNothing()));
       }
-      actual = ScanJob.inScanOrder(results, each.scan);
+      for (List<Result> ofTask : results) {
+        assertEquals("a task's order", ScanJob.merged(Collections.singletonList(ofTask), each.scan),
+          ofTask);
+      }
+      actual = ScanJob.merged(results, each.scan);
     }
     assertEquals(ScanJob.cellsOf(expected), ScanJob.cellsOf(actual));
     if (each.scan.getBatch() < 0 && !each.scan.getAllowPartialResults()) {

@@ -27,7 +27,10 @@ public final class Observers {
 
   /** Returns an observer that gives this answer when the hook of that name is called. */
   public static Optional<RegionObserver> on(String hook, Answer<?> answer) {
-    return Optional.of(mock(RegionObserver.class, withSettings().stubOnly().defaultAnswer(
-      call -> call.getMethod().getName().equals(hook) ? answer.answer(call) : call.callRealMethod())));
+    return Optional.of(mock(RegionObserver.class,
+      withSettings().stubOnly()
+        .defaultAnswer(call -> call.getMethod().getName().equals(hook)
+          ? answer.answer(call)
+          : call.callRealMethod())));
   }
 }

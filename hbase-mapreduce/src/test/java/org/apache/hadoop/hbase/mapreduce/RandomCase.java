@@ -97,11 +97,11 @@ final class RandomCase {
     chooseFilter();
     if (format != Format.MAPRED_TABLE) {
       choosePieces();
-      // A snapshot's scan loses its limit.
-      scan.setLimit(!format.isSnapshot() && random.nextInt(10) == 0 ? 1 + random.nextInt(40) : -1);
+      scan.setLimit(random.nextInt(10) == 0 ? 1 + random.nextInt(40) : -1);
     }
     job = new ScanJob(cluster, format, table.name, scan);
     choosePlanner();
+    choosePacking();
     settings.put(RowKeyProgress.PROGRESS_CLASS_KEY, pick(ByteBasedRowKeyProgress.class,
       HexPrefixRowKeyProgress.class, SampledRowKeyProgress.class).getName());
     settings.put(ProbeSettings.SOURCE_KEY, pick("auto", "storefiles", "probe"));
@@ -305,6 +305,22 @@ final class RandomCase {
         break;
       default :
         break;
+    }
+  }
+
+  private void choosePacking() throws IOException {
+    settings.put(PlanSettings.SLOTS_KEY, pick("", "", 1, 2, 7));
+    settings.put(PlanSettings.PER_SERVER_KEY, pick("", "", 1, 3));
+    KeyRange all = KeyRange.of(scan);
+    if (!stateful && scan.getLimit() <= 0 && !all.isEmpty() && random.nextBoolean()) {
+      List<Scan> scans = new ArrayList<>();
+      for (KeyRange part : all.cutAt(Arrays.asList(Seeds.pick(random, table.rows),
+        Seeds.pick(random, table.rows), Seeds.pick(random, table.rows)))) {
+        scans.add(part.applyTo(scan));
+      }
+      Collections.shuffle(scans, random);
+      // Only the formats of several scans take them.
+      job.withScans(scans);
     }
   }
 

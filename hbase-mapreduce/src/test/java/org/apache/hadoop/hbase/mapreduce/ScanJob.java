@@ -125,6 +125,18 @@ public final class ScanJob {
       : set(TableInputFormatBase.NUM_MAPPERS_PER_REGION, splits);
   }
 
+  /** Gives a format that takes several scans these, in the place of the job's one. */
+  public ScanJob withScans(List<Scan> scans) throws IOException {
+    String table = conf.get(TableInputFormat.INPUT_TABLE);
+    List<String> texts = new ArrayList<>();
+    for (Scan each : scans) {
+      texts.add(serialized(TableName.valueOf(table), each));
+    }
+    conf.setStrings(MultiTableInputFormat.SCANS, texts.toArray(new String[0]));
+    new MultiTableSnapshotInputFormatImpl().setSnapshotToScans(conf, ImmutableMap.of(table, scans));
+    return this;
+  }
+
   /** Makes the job use a subclass of its format, or a wrapper. */
   public ScanJob through(Supplier<Object> instances) {
     ownFormat = instances;
@@ -227,6 +239,12 @@ public final class ScanJob {
     return splits.stream().filter(split -> !split.isEmpty())
       .sorted(scan.isReversed() ? order.reversed() : order).flatMap(List::stream)
       .collect(Collectors.toList());
+  }
+
+  /** Returns the results of tasks whose rows interleave in the scan's order. */
+  public static List<Result> merged(List<List<Result>> tasks, Scan scan) {
+    return inScanOrder(tasks.stream().flatMap(List::stream).map(Collections::singletonList)
+      .collect(Collectors.toList()), scan);
   }
 
   public static List<String> rowsOf(List<Result> results) {

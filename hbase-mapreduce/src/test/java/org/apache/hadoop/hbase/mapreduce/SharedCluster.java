@@ -55,7 +55,8 @@ import org.junit.rules.ExternalResource;
 public class SharedCluster extends ExternalResource {
   public static final byte[] FAMILY = toBytes("f");
   /** Whether the servers predate 2.6, as the alphas of HBase 3 do too. */
-  public static final boolean BEFORE_2_6 = VersionInfo.getVersion().matches("2\\.5\\..*|.*-alpha-.*");
+  public static final boolean BEFORE_2_6 =
+    VersionInfo.getVersion().matches("2\\.5\\..*|.*-alpha-.*");
 
   private static final String RESTORE_DIR_KEY = "hbase.TableSnapshotInputFormat.restore.dir";
 
@@ -108,6 +109,8 @@ public class SharedCluster extends ExternalResource {
     }
     util.startMiniCluster(
       StartMiniClusterOption.builder().numRegionServers(servers).numDataNodes(1).build());
+    // The master may be ready before all have reported, and would give those no regions.
+    util.waitFor(60_000, () -> admin().getRegionServers().size() == servers);
     admin().balancerSwitch(false, true);
     if (shared) {
       common = util;

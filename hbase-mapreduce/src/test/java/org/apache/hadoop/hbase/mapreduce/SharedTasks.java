@@ -18,7 +18,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Collectors;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapred.VirtualTimeReader;
@@ -98,11 +97,5 @@ final class SharedTasks {
       VirtualTime.sleep(100);
     }
     return results;
-  }
-
-  /** Returns the results of all tasks in the scan's order. Those of one row keep theirs. */
-  static List<Result> inScanOrder(List<List<Result>> tasks, Scan scan) {
-    return ScanJob.inScanOrder(tasks.stream().flatMap(List::stream).map(Collections::singletonList)
-      .collect(Collectors.toList()), scan);
   }
 }

@@ -20,10 +20,15 @@ import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertTrue;
 
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hbase.CompareOperator;
 import org.apache.hadoop.hbase.HBaseClassTestRule;
@@ -174,7 +179,10 @@ public class TestAutotune {
   public void testOneRegionAmongManyEmptyOnesDoesNotFloodItsServer() throws Exception {
     int[] megabytes = new int[500];
     megabytes[7] = 10_240;
-    assertEquals(499 + 64, mocked(new Scan(), megabytes).splits().size());
+    // The target size needs 10.
+    assertEquals(499 + 10 + 16, mocked(new Scan(), megabytes).splits().size());
+    megabytes[300] = 10_240;
+    assertEquals(498 + 20 + 16, mocked(new Scan(), megabytes).splits().size());
   }
 
   @Test
@@ -213,7 +221,8 @@ public class TestAutotune {
       .setFilter(new ValueFilter(CompareOperator.EQUAL, new BinaryComparator(toBytes("v"))));
     try (Warnings log = Warnings.andInfo()) {
       job(Format.TABLE, scan).splits();
-      job(Format.SNAPSHOT, new Scan()).set(PlanSettings.COUNT_KEY, 2).splits();
+      job(Format.MULTI_TABLE, new Scan()).withScans(Collections.nCopies(4, new Scan()))
+        .set(PlanSettings.COUNT_KEY, 2).splits();
       job(Format.TABLE, new Scan().setTimeRange(0, 5)).set(ProbeSettings.SOURCE_KEY, "probe")
         .splits();
       for (String line : Arrays.asList(
@@ -223,6 +232,40 @@ public class TestAutotune {
         "from probe, .* cannot see the time range.")) {
         assertTrue(log.text(), Pattern.compile(line).matcher(log.text()).find());
       }
+    }
+  }
+
+  @Test
+  public void testSlotsDoNotLiftTheBoundOnCuts() throws Exception {
+    assertEquals(1 + 16, mocked(new Scan(), 500).set(PlanSettings.SLOTS_KEY, 200).splits().size());
+    assertEquals(40, mocked(new Scan(), 500).set(PlanSettings.SLOTS_KEY, 200)
+      .set(PlanSettings.PER_SERVER_KEY, 40).splits().size());
+    // These need no cuts to fill the slots.
+    assertEquals(50, mocked(new Scan(), IntStream.range(0, 100).map(i -> 100).toArray())
+      .set(PlanSettings.SLOTS_KEY, 50).splits().size());
+  }
+
+  @Test
+  public void testEngineIsAskedForSlotsOnlyDuringASubmission() throws Exception {
+    ScanJob job = mocked(new Scan(), 600).set(PlanSettings.SLOTS_KEY, " Auto")
+      .set("mapreduce.local.map.tasks.maximum", 6);
+    try (Warnings log = Warnings.andInfo()) {
+      assertEquals(1, job.splits().size());
+      assertEquals(log.text(), 1, StringUtils.countMatches(log.text(), PlanSettings.SLOTS_KEY));
+    }
+    assertEquals(6, job.set(MRJobConfig.MAPREDUCE_JOB_DIR, "/staging").splits().size());
+    assertEquals(4, job.set(MRJobConfig.JOB_RUNNING_MAP_LIMIT, 4).splits().size());
+  }
+
+  @Test
+  public void testYarnThatDoesNotAnswerCostsOneWarning() throws Exception {
+    try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+      Warnings log = new Warnings()) {
+      ScanJob job = mocked(new Scan(), 600).set(PlanSettings.SLOTS_KEY, "auto")
+        .set(MRJobConfig.MAPREDUCE_JOB_DIR, "/staging").set("mapreduce.framework.name", "yarn")
+        .set("yarn.resourcemanager.address", "127.0.0.1:" + silent.getLocalPort());
+      assertEquals(1, job.splits().size());
+      log.assertOne("Planning without " + PlanSettings.SLOTS_KEY);
     }
   }
 }

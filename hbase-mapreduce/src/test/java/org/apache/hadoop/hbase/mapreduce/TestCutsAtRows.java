@@ -137,7 +137,7 @@ public class TestCutsAtRows {
     Scan scan = parsingKeys().withStopRow(ROWS.get(400));
     ScanJob job = SharedTasks.share(CLUSTER, job(Format.TABLE, scan));
     assertEquals(ScanJob.cellsOf(CLUSTER.scan(table, scan)),
-      ScanJob.cellsOf(SharedTasks.inScanOrder(SharedTasks.readSlowly(job, job.splits()), scan)));
+      ScanJob.cellsOf(ScanJob.merged(SharedTasks.readSlowly(job, job.splits()), scan)));
     assertTrue(job.reporter().hbaseCounter(SharedRanges.ROWS_TAKEN) > 200);
   }
 

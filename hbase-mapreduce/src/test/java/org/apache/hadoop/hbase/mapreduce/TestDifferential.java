@@ -34,7 +34,7 @@ public class TestDifferential {
   public static final HBaseClassTestRule CLASS_RULE =
     HBaseClassTestRule.forClass(TestDifferential.class);
   @ClassRule
-  public static final SharedCluster CLUSTER = new SharedCluster();
+  public static final SharedCluster CLUSTER = new SharedCluster(3);
 
   private static final Differential DIFFERENTIAL = new Differential(CLUSTER);
 

@@ -19,6 +19,7 @@ import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertNotNull;
 import static org.junit.Assert.assertThrows;
 import static org.junit.Assert.assertTrue;
+import static org.junit.Assume.assumeFalse;
 
 import java.io.IOException;
 import java.util.EnumSet;
@@ -37,6 +38,7 @@ import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.filter.FilterBase;
 import org.apache.hadoop.hbase.io.ImmutableBytesWritable;
+import org.apache.hadoop.hbase.mapreduce.settings.ClientTraits;
 import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.MediumTests;
@@ -175,6 +177,7 @@ public class TestFailedReader {
 
   @Test
   public void testFailureThatTheCallerNeverReachedDoesNotCount() throws Exception {
+    assumeFalse("That client reads ahead by itself, below the fault", ClientTraits.HBASE_3);
     CountDownLatch failed = new CountDownLatch(1);
     ScanJob job = new Faults(() -> {
       failed.countDown();

@@ -14,7 +14,6 @@
 package org.apache.hadoop.hbase.mapreduce;
 
 import static org.junit.Assert.assertNotNull;
-import static org.junit.Assert.assertTrue;
 
 import java.util.List;
 import org.apache.hadoop.hbase.HBaseClassTestRule;
@@ -58,6 +57,7 @@ public class TestReadAhead {
         Thread.sleep(readers % 20);
       }
     }
-    assertTrue(server.getScannersCount() + " are open", server.getScannersCount() <= before);
+    // The client of HBase 3 closes a scanner once its running fetch has ended.
+    CLUSTER.util().waitFor(10_000, () -> server.getScannersCount() <= before);
   }
 }

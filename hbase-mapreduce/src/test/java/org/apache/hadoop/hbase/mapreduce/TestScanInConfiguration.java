@@ -19,6 +19,7 @@ import static org.junit.Assert.assertThrows;
 import static org.junit.Assert.assertTrue;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.Collections;
@@ -164,16 +165,44 @@ public class TestScanInConfiguration {
   }
 
   @Test
+  public void testLimitOnASnapshotIsOneTask() throws Exception {
+    for (Format format : EnumSet.complementOf(EnumSet.copyOf(Format.live()))) {
+      for (int limit : new int[]{5, 30, 45, 500}) {
+        for (boolean reversed : new boolean[]{false, true}) {
+          Scan scan = new Scan().setLimit(limit).setReversed(reversed);
+          ScanJob job = new ScanJob(CLUSTER, format, table, scan);
+          assertEquals(1, job.splits().size());
+          assertEquals(format + " " + limit, ScanJob.rowsOf(CLUSTER.scan(table, scan)),
+            ScanJob.rowsOf(job.read()));
+        }
+      }
+    }
+  }
+
+  @Test
+  public void testLimitCountsAcrossAGap() throws Exception {
+    List<byte[]> expected = new ArrayList<>(Keys.numbered("r%03d", 65));
+    expected.subList(30, 60).clear();
+    assertEquals(Keys.text(expected),
+      ScanJob.rowsOf(new ScanJob(CLUSTER, Format.TABLE, table, new Scan().setLimit(35))
+        .through(WithGap::new).read()));
+  }
+
+  @Test
   public void testJobThatCannotBeOneTaskSaysSo() throws Exception {
-    Scan scan = new Scan().setLimit(5);
-    assertIgnoresLimit(100, new ScanJob(CLUSTER, Format.SNAPSHOT, table, scan));
-    assertIgnoresLimit(70,
-      new ScanJob(CLUSTER, Format.TABLE, table, scan).through(() -> new TableInputFormat() {
-        @Override
-        protected boolean includeRegionInSplit(byte[] start, byte[] end) {
-          return !Bytes.equals(start, toBytes("r030"));
+    assertIgnoresLimit(70, new ScanJob(CLUSTER, Format.TABLE, table, new Scan().setLimit(5))
+      .through(() -> new WithGap() {
+        {
+          setTableRecordReader(new TableRecordReader());
         }
       }));
+  }
+
+  private static class WithGap extends TableInputFormat {
+    @Override
+    protected boolean includeRegionInSplit(byte[] start, byte[] end) {
+      return !Bytes.equals(start, toBytes("r030"));
+    }
   }
 
   private static void assertIgnoresLimit(int rows, ScanJob job) throws Exception {

@@ -25,6 +25,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HBaseClassTestRule;
 import org.apache.hadoop.hbase.HBaseConfiguration;
 import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.mapreduce.settings.ClientTraits;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.SmallTests;
 import org.apache.hadoop.mapred.JobConf;
@@ -101,8 +102,8 @@ public class TestScanSettings {
   }
 
   @Test
-  public void testEqualBoundsAreOneRow() {
-    assertTrue(scanOf(".row.start", "r", ".row.stop", "r").isGetScan());
+  public void testEqualBoundsAreOneRowInHBase2() {
+    assertEquals(!ClientTraits.HBASE_3, scanOf(".row.start", "r", ".row.stop", "r").isGetScan());
   }
 
   @Test

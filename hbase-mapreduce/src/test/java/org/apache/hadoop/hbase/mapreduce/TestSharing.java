@@ -90,7 +90,7 @@ public class TestSharing {
   private static List<Set<String>> assertExact(ScanJob job, Scan scan) throws Exception {
     List<List<Result>> tasks = SharedTasks.readSlowly(job, job.splits());
     assertEquals(job.toString(), ScanJob.cellsOf(CLUSTER.scan(table, scan)),
-      ScanJob.cellsOf(SharedTasks.inScanOrder(tasks, scan)));
+      ScanJob.cellsOf(ScanJob.merged(tasks, scan)));
     return Lists.transform(tasks, task -> new HashSet<>(ScanJob.rowsOf(task)));
   }
 
@@ -182,9 +182,9 @@ public class TestSharing {
       ScanJob.serialized(table, slow) + "," + ScanJob.serialized(table, quick));
     List<List<Result>> tasks = SharedTasks.readSlowly(job, job.splits());
     assertEquals(ScanJob.cellsOf(CLUSTER.scan(table, slow)),
-      ScanJob.cellsOf(SharedTasks.inScanOrder(tasks.subList(0, 3), slow)));
+      ScanJob.cellsOf(ScanJob.merged(tasks.subList(0, 3), slow)));
     assertEquals(ScanJob.cellsOf(CLUSTER.scan(table, quick)),
-      ScanJob.cellsOf(SharedTasks.inScanOrder(tasks.subList(3, 5), quick)));
+      ScanJob.cellsOf(ScanJob.merged(tasks.subList(3, 5), quick)));
     assertTrue(job.reporter().hbaseCounter(ROWS_TAKEN) > 100);
   }
 
@@ -205,8 +205,7 @@ public class TestSharing {
     List<ScanJob.Split> splits = job.splits();
     splits.add(splits.get(1));
     List<List<Result>> tasks = SharedTasks.readSlowly(job, splits);
-    assertEquals(Keys.text(ROWS),
-      ScanJob.rowsOf(SharedTasks.inScanOrder(tasks.subList(0, 3), new Scan())));
+    assertEquals(Keys.text(ROWS), ScanJob.rowsOf(ScanJob.merged(tasks.subList(0, 3), new Scan())));
     assertEquals(ScanJob.rowsOf(tasks.get(1)), ScanJob.rowsOf(tasks.get(3)));
   }
 

@@ -24,6 +24,7 @@ import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.mapreduce.settings.ClientTraits;
 import org.apache.hadoop.hbase.regionserver.HRegionServer;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.MediumTests;
@@ -78,7 +79,11 @@ public class TestSlowMapper {
     for (Format format : EnumSet.of(Format.TABLE, Format.MAPRED_TABLE)) {
       try (Warnings warnings = new Warnings()) {
         readSlowly(job(format), 2);
-        warnings.assertOne("Lower " + TableInputFormat.SCAN_CACHEDROWS);
+        if (ClientTraits.HBASE_3) {
+          warnings.assertNone();
+        } else {
+          warnings.assertOne("Lower " + TableInputFormat.SCAN_CACHEDROWS);
+        }
       }
     }
   }
@@ -88,7 +93,8 @@ public class TestSlowMapper {
     try (Warnings warnings = new Warnings()) {
       ScanJob job = job(Format.TABLE).set(LEASE, 600_000);
       readSlowly(job, 1);
-      assertEquals("scanners opened", 2, job.reporter().hbaseCounter("REGIONS_SCANNED"));
+      assertEquals("scanners opened", ClientTraits.HBASE_3 ? 1 : 2,
+        job.reporter().hbaseCounter("REGIONS_SCANNED"));
       warnings.assertNone();
     }
   }

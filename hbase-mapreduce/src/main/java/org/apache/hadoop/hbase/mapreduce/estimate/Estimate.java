@@ -106,6 +106,11 @@ public final class Estimate {
     return subject.rows.host();
   }
 
+  /** Returns the server that the region's tasks read from, which is empty if there is none. */
+  public String server() {
+    return subject.data.isSnapshot() ? "" : subject.rows.server();
+  }
+
   public Set<Source> sources() {
     return sources;
   }

@@ -132,10 +132,10 @@ public final class LiveTable implements TableData {
     return parts;
   }
 
-  /** Returns the host that serves the row. */
-  public String hostOf(byte[] row) throws IOException {
+  /** Returns the host and port that serve the row. */
+  public String serverOf(byte[] row) throws IOException {
     try (RegionLocator locator = table.getRegionLocator()) {
-      return locator.getRegionLocation(row).getHostname();
+      return locator.getRegionLocation(row).getHostnamePort();
     }
   }
 }

@@ -50,8 +50,9 @@ public final class RegionScan {
 
   RegionScan withSize(long size, SizedRange.Basis basis) {
     return new RegionScan(
-      new SizedRange(rows.range(), size, basis, rows.region().orElse(null), rows.host()), data,
-      scan, keys);
+      new SizedRange(rows.range(), size, basis, rows.region().orElse(null), rows.host())
+        .withServer(rows.server()),
+      data, scan, keys);
   }
 
   boolean isReported() {

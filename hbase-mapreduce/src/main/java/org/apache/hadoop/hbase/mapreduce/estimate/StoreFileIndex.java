@@ -94,10 +94,15 @@ final class StoreFileIndex implements Closeable {
     walk.visit(entries(index.rootOffset, -1, true), reader.getTrailer().getNumDataIndexLevels(),
       Arrays.copyOf(lastRow.get(), lastRow.get().length + 1));
     KeyDistribution blocks = walk.blocks.build(walk.stop);
-    // With its index and Bloom filter, so that the size agrees with that of files not opened.
-    return ranges.size() == 1 && range.contains(firstRow.get()) && range.contains(lastRow.get())
-      ? blocks.scaleTo(reader.length())
-      : blocks.clip(range);
+    if (ranges.size() == 1 && range.contains(firstRow.get()) && range.contains(lastRow.get())) {
+      // With its index and Bloom filter, so that the size agrees with that of files not opened.
+      return blocks.scaleTo(reader.length());
+    }
+    // A range that is narrow among the keys of a block or two may still have many of their rows, as
+    // it does at the end of a salt.
+    KeyDistribution inRange = blocks.clip(range);
+    long least = ranges.size() > 1 || inRange.extent().isEmpty() ? 0 : blocks.size() / 3;
+    return inRange.size() < least ? KeyDistribution.even(inRange.extent(), least) : inRange;
   }
 
   private List<Entry> entries(long offset, int onDiskSize, boolean root) throws IOException {

@@ -27,6 +27,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.HRegionLocation;
+import org.apache.hadoop.hbase.ServerName;
 import org.apache.hadoop.hbase.TableNotFoundException;
 import org.apache.hadoop.hbase.client.Admin;
 import org.apache.hadoop.hbase.client.Connection;
@@ -144,7 +145,8 @@ public final class TableRegions {
     }
     String host =
       region.host().isEmpty() ? "" : hosts.computeIfAbsent(region.host(), this::schedulerName);
-    return new SizedRange(range, region.size(), region.basis(), region.region().orElse(null), host);
+    return new SizedRange(range, region.size(), region.basis(), region.region().orElse(null), host)
+      .withServer(region.server());
   }
 
   /** Returns the host of the region that has this row, which is empty if there is none. */
@@ -160,12 +162,13 @@ public final class TableRegions {
   /** Gives the host as the server reports it, since a name is only resolved if a split needs it. */
   private SizedRange describe(HRegionLocation location) {
     RegionInfo region = location.getRegion();
+    ServerName server = location.getServerName();
     long size = sizes == null ? 0 : sizes.getRegionSize(region.getRegionName());
     boolean reported =
       size > 0 || (sizes != null && sizes.getRegionSizeMap().containsKey(region.getRegionName()));
     return new SizedRange(KeyRange.of(region), reported ? size : meanSize,
-      reported ? Basis.REPORT : Basis.GUESS, region,
-      location.getServerName() == null ? "" : location.getHostname());
+      reported ? Basis.REPORT : Basis.GUESS, region, server == null ? "" : server.getHostname())
+        .withServer(server == null ? "" : server.getAddress().toString());
   }
 
   /** Cuts the range at region boundaries, and describes each part. */

@@ -14,16 +14,21 @@
 package org.apache.hadoop.hbase.mapreduce.keyspace;
 
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.hadoop.hbase.client.RegionInfo;
+import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.yetus.audience.InterfaceAudience;
 
 /** A range of rows, with an estimate of its bytes and the host that serves it. */
 @InterfaceAudience.Private
 public final class SizedRange {
+  public static final Comparator<SizedRange> BY_START =
+    Comparator.comparing(each -> each.range.start(), Bytes.BYTES_COMPARATOR);
+
   /** Where a size comes from. */
   public enum Basis {
     /** Nothing is known about this region, and its size is a stand-in. */
@@ -39,17 +44,26 @@ public final class SizedRange {
   private final Basis basis;
   private final RegionInfo region;
   private final String host;
+  private final String server;
+  private final int task;
 
   /**
    * @param region the region in which the range starts, or null if that is not known
    * @param host   empty if there is none
    */
   public SizedRange(KeyRange range, long size, Basis basis, RegionInfo region, String host) {
+    this(range, size, basis, region, host, host, 0);
+  }
+
+  private SizedRange(KeyRange range, long size, Basis basis, RegionInfo region, String host,
+    String server, int task) {
     this.range = range;
     this.size = size;
     this.basis = basis;
     this.region = region;
     this.host = host;
+    this.server = server;
+    this.task = task;
   }
 
   /** Joins ranges that follow each other. The host is the one that has most of their bytes. */
@@ -70,7 +84,7 @@ public final class SizedRange {
     String host = bytesByHost.entrySet().stream().max(Map.Entry.comparingByValue())
       .map(Map.Entry::getKey).orElse("");
     KeyRange range = KeyRange.of(first.range.start(), parts.get(parts.size() - 1).range.stop());
-    return new SizedRange(range, size, first.basis, first.region, host);
+    return new SizedRange(range, size, first.basis, first.region, host, first.server, first.task);
   }
 
   /** For a range of which only the keys are known. */
@@ -92,7 +106,21 @@ public final class SizedRange {
 
   /** Returns other rows of the same region. */
   public SizedRange part(KeyRange partRange, long partSize) {
-    return new SizedRange(partRange, partSize, basis, region, host);
+    return new SizedRange(partRange, partSize, basis, region, host, server, task);
+  }
+
+  public SizedRange withServer(String name) {
+    return new SizedRange(range, size, basis, region, host, name, task);
+  }
+
+  /** Marks the range as one of those, of any scan, that the task with this number will read. */
+  public SizedRange inTask(int number) {
+    return new SizedRange(range, size, basis, region, host, server, number);
+  }
+
+  /** Returns that number, or 0 if the range is a task by itself. */
+  public int task() {
+    return task;
   }
 
   public KeyRange range() {
@@ -118,6 +146,13 @@ public final class SizedRange {
 
   public String host() {
     return host;
+  }
+
+  /**
+   * Tells the server of the range's start from others on its host. It is empty if there is none.
+   */
+  public String server() {
+    return server;
   }
 
   @Override

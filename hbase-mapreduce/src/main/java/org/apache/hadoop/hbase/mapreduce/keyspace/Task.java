@@ -28,7 +28,7 @@ public final class Task {
   public final TableName table;
   /** The job's scan, with its own bounds. It must not be changed. */
   public final Scan scan;
-  /** In the scan's order, and at least one. No split class can leave a gap between them yet. */
+  /** In the scan's order, and at least one. */
   public final List<SizedRange> ranges;
   /** The most rows to read of them all, or 0. */
   public final int limit;
@@ -57,7 +57,7 @@ public final class Task {
     return ranges.get(0).part(all.range(), all.size());
   }
 
-  /** Returns a new scan that reads the task's rows. */
+  /** Returns a new scan over the task's span. */
   public Scan toScan() throws IOException {
     Scan narrowed = span().range().applyTo(scan);
     return limit > 0 ? narrowed.setLimit(limit) : narrowed;

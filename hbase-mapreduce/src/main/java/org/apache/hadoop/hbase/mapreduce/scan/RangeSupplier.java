@@ -14,8 +14,7 @@
 package org.apache.hadoop.hbase.mapreduce.scan;
 
 import java.io.IOException;
-import java.util.ArrayDeque;
-import java.util.Collections;
+import java.util.List;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
@@ -30,12 +29,8 @@ public interface RangeSupplier {
   /** Makes the supplier of a task that reads a live table. */
   @FunctionalInterface
   interface Factory {
-    RangeSupplier of(LiveTable table, Scan split, ScanMonitor monitor) throws IOException;
-  }
-
-  /** Returns the supplier of a task that reads its split and nothing else. */
-  static RangeSupplier of(Scan split) {
-    return new ArrayDeque<>(Collections.singleton(KeyRange.of(split)))::poll;
+    RangeSupplier of(LiveTable table, Scan split, List<KeyRange> ranges, ScanMonitor monitor)
+      throws IOException;
   }
 
   /** Returns the next range, or null if there are no more. After the first it may wait for one. */

@@ -41,7 +41,7 @@ public final class ScanMonitor {
   private static final int QUICK_RUNS_PER_INTERVAL = 3000;
 
   private final TaskHandle task;
-  private final SplitProgress progress;
+  private final TaskProgress progress;
   private final BooleanSupplier publishMetrics;
   private final LongSupplier nanoClock;
   private final long interval;
@@ -59,7 +59,7 @@ public final class ScanMonitor {
   private String activity;
 
   /** @param publishMetrics adds the scanner's metrics to the counters, and says if it has any */
-  ScanMonitor(ReadSettings settings, TaskHandle task, SplitProgress progress,
+  ScanMonitor(ReadSettings settings, TaskHandle task, TaskProgress progress,
     BooleanSupplier publishMetrics, LongSupplier nanoClock) {
     this.task = task;
     this.progress = progress;
@@ -127,11 +127,6 @@ public final class ScanMonitor {
   public void onIdle() {
     task.keepAlive();
     switchedAt = nanoClock.getAsLong();
-  }
-
-  /** Notes that the task will read its split only up to this key, which may be an open end. */
-  public void endProgressAt(byte[] key) {
-    progress.endAt(key);
   }
 
   public void count(String counter, long amount) {

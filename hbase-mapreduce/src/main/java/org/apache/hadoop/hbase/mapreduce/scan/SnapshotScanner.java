@@ -25,8 +25,11 @@ import org.apache.hadoop.hbase.client.ClientSideRegionScanner;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.metrics.ScanMetrics;
+import org.apache.hadoop.hbase.filter.Filter;
 import org.apache.hadoop.hbase.mapreduce.estimate.RestoredSnapshot;
 import org.apache.yetus.audience.InterfaceAudience;
+
+import org.apache.hadoop.hbase.shaded.protobuf.ProtobufUtil;
 
 /**
  * Reads a snapshot's region, and cuts its rows into pieces as a server and a client together would.
@@ -45,7 +48,6 @@ final class SnapshotScanner extends ForwardingScanner {
   private Result ahead;
 
   /**
-   * @param scan     its filter runs in this JVM, and must not be used for anything else
    * @param rowLimit the most rows to read, or 0 for all
    * @param cursors  takes a cursor now and then, while the filter passes over rows
    */
@@ -68,8 +70,13 @@ final class SnapshotScanner extends ForwardingScanner {
   private static Scan stepwise(Scan scan, Consumer<Result> cursors) throws IOException {
     Scan stepwise = isPartial(scan) ? new Scan(scan).setBatch(1) : new Scan(scan);
     return scan.hasFilter()
-      ? stepwise.setFilter(new SnapshotFilter(scan.getFilter(), isPartial(scan), cursors))
+      ? stepwise.setFilter(new SnapshotFilter(copyOf(scan.getFilter()), isPartial(scan), cursors))
       : stepwise;
+  }
+
+  /** The filter runs here and keeps state, so each region needs one of its own, as on a server. */
+  private static Filter copyOf(Filter filter) throws IOException {
+    return ProtobufUtil.toFilter(ProtobufUtil.toFilter(filter));
   }
 
   ClientSideRegionScanner regionScanner() {

@@ -16,7 +16,11 @@ package org.apache.hadoop.hbase.mapreduce.scan;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.client.ClientSideRegionScanner;
 import org.apache.hadoop.hbase.client.Connection;
@@ -31,6 +35,7 @@ import org.apache.hadoop.hbase.mapreduce.estimate.RestoredSnapshot;
 import org.apache.hadoop.hbase.mapreduce.estimate.RowSource;
 import org.apache.hadoop.hbase.mapreduce.estimate.TableData;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
 import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.ScanTuning;
 import org.apache.yetus.audience.InterfaceAudience;
@@ -54,15 +59,18 @@ public final class TaskReader {
   private TaskHandle task = TaskHandle.NONE;
   /** That of the table, for look-ups. It is null unless an input format has made the reader. */
   private Connection connection;
+  /** In the scan's order. With fewer than two, the task has all of its split. */
+  private List<SizedRange> planned = Collections.emptyList();
   /** Null if the task reads its split and nothing else. */
   private RangeSupplier.Factory suppliers;
 
   private Scan scan;
   private RowSource source;
+  private TaskProgress.Estimators estimators;
   /** Both are null unless a split is open. */
   private RangeSupplier ranges;
   private ResultScanner scanner;
-  private volatile SplitProgress progress;
+  private volatile TaskProgress progress;
   private ScanMonitor monitor;
 
   private boolean begun;
@@ -80,6 +88,11 @@ public final class TaskReader {
 
   public void setConnection(Connection connection) {
     this.connection = connection;
+  }
+
+  /** Names the ranges of the next split, if it has several. */
+  public void setRanges(List<SizedRange> ofSplit) {
+    planned = ofSplit;
   }
 
   /**
@@ -102,17 +115,17 @@ public final class TaskReader {
       LiveTable live =
         new LiveTable(conf == null ? table.getConfiguration() : conf, connection, table, null);
       source = new TableSource(live.conf(), table);
-      if (monitor == null) {
-        watch(table::getScanner, live);
-      }
-      ranges = suppliers == null ? RangeSupplier.of(split) : suppliers.of(live, split, monitor);
+      List<KeyRange> own = watch(live, () -> table::getScanner);
+      ranges = suppliers == null
+        ? new ListedRanges(own, split.getLimit())
+        : suppliers.of(live, split, own, monitor);
       return openNextRange();
     });
   }
 
   /**
-   * Starts to read a snapshot's region, and returns the scanner underneath.
-   * @param rowLimit the most rows to read, or 0 for all
+   * Starts to read a snapshot, and returns the scanner of the first region.
+   * @param rowLimit the most rows to read of each region, or 0 for all
    */
   public ClientSideRegionScanner open(RestoredSnapshot snapshot, Scan split, int rowLimit)
     throws IOException {
@@ -125,9 +138,9 @@ public final class TaskReader {
         region.set(rows.regionScanner());
         return new ReadSettings(conf).readAhead ? new ReadAheadScanner(conf, tuned, rows) : rows;
       };
-      ranges = RangeSupplier.of(split);
+      ranges =
+        new ListedRanges(watch(snapshot, () -> new OpenRegion(region.get())), split.getLimit());
       openNextRange();
-      watch(new OpenRegion(region.get()), snapshot);
       return region.get();
     });
   }
@@ -146,18 +159,37 @@ public final class TaskReader {
     }
   }
 
-  private void watch(RowSource probes, TableData data) throws IOException {
+  /**
+   * Starts to watch the task, unless it has been restarted. Returns the ranges that it has left.
+   */
+  private List<KeyRange> watch(TableData data, Supplier<RowSource> probes) {
+    KeyRange split = KeyRange.of(scan);
+    List<SizedRange> own =
+      planned.size() > 1 ? planned : Collections.singletonList(SizedRange.unsized(split));
     ReadSettings settings = new ReadSettings(data.conf());
-    progress = new SplitProgress(settings.newRowKeyProgress(), scan, probes, data);
-    monitor = new ScanMonitor(settings, task, progress, this::publishMetrics, System::nanoTime);
+    estimators = range -> new SplitProgress(settings.newRowKeyProgress(), range.applyTo(scan),
+      probes.get(), data);
+    if (monitor == null) {
+      progress = new TaskProgress(own);
+      monitor = new ScanMonitor(settings, task, progress, this::publishMetrics, System::nanoTime);
+    }
+    List<KeyRange> left = own.stream().map(each -> each.range().intersect(split))
+      .filter(range -> !range.isEmpty()).collect(Collectors.toList());
+    // Even a task without rows has a scanner.
+    return left.isEmpty() ? Collections.singletonList(KeyRange.EMPTY) : left;
   }
 
   /** Returns false if there is none. */
   private boolean openNextRange() throws IOException {
     KeyRange range = ranges.next();
     if (range != null) {
+      progress.moveTo(range);
       closeScanner();
       scanner = source.open(range.applyTo(scan));
+      progress.estimate(estimators);
+      if (suppliers != null) {
+        progress.endWith(range, scan.isReversed());
+      }
     }
     return range != null;
   }

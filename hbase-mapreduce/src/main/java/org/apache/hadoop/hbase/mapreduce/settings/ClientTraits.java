@@ -18,7 +18,9 @@ import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.util.VersionInfo;
 import org.apache.yetus.audience.InterfaceAudience;
 
-/** How the clients of HBase 2 and 3 differ. Each lacks the other's scanner, hence the reflection. */
+/**
+ * How the clients of HBase 2 and 3 differ. Each lacks the other's scanner, hence the reflection.
+ */
 @InterfaceAudience.Private
 public final class ClientTraits {
   /** The client of HBase 3 is asynchronous. It fetches ahead, and renews leases, by itself. */
@@ -30,8 +32,10 @@ public final class ClientTraits {
 
   private static Method cacheSizeMethod() {
     try {
-      Method method = Class.forName("org.apache.hadoop.hbase.client."
-        + (HBASE_3 ? "AsyncTableResultScanner" : "ClientScanner")).getDeclaredMethod("getCacheSize");
+      Method method = Class
+        .forName("org.apache.hadoop.hbase.client."
+          + (HBASE_3 ? "AsyncTableResultScanner" : "ClientScanner"))
+        .getDeclaredMethod("getCacheSize");
       method.setAccessible(true);
       return method;
     } catch (ReflectiveOperationException e) {

@@ -44,6 +44,8 @@ public final class PlanSettings {
   public static final String EQUAL_WORK_KEY = "hbase.mapreduce.split.autobalance";
   public static final String TARGET_SIZE_KEY = "hbase.mapreduce.split.targetsize";
   public static final String COUNT_KEY = "hbase.mapreduce.split.count";
+  public static final String SLOTS_KEY = "hbase.mapreduce.split.slots";
+  public static final String PER_SERVER_KEY = "hbase.mapreduce.split.per.server";
   public static final String AUTOTUNE_KEY = "hbase.mapreduce.scan.autotune";
   public static final String SHARING_KEY = "hbase.mapreduce.split.sharing";
   public static final String LEDGER_DIRECTORY_KEY = "hbase.mapreduce.split.sharing.dir";
@@ -192,6 +194,27 @@ public final class PlanSettings {
 
   public Optional<Integer> count() {
     return JobSettings.getInt(conf, COUNT_KEY, 1, MAX_SPLITS);
+  }
+
+  public boolean asksEngineForSlots() {
+    return conf.getTrimmed(SLOTS_KEY, "").equalsIgnoreCase("auto");
+  }
+
+  /** Returns the map tasks that the job can expect to run at once, if it gives a number. */
+  public Optional<Integer> slots() {
+    return asksEngineForSlots()
+      ? Optional.empty()
+      : JobSettings.get(conf, SLOTS_KEY, "auto, or a whole number from 1 to " + MAX_SPLITS,
+        text -> {
+          int slots = Integer.parseInt(text);
+          Validate.inclusiveBetween(1, MAX_SPLITS, slots);
+          return slots;
+        });
+  }
+
+  /** Returns the most tasks that may read from one server. */
+  public Optional<Integer> perServer() {
+    return JobSettings.getInt(conf, PER_SERVER_KEY, 1, MAX_SPLITS);
   }
 
   /** Returns the most map tasks that Hadoop lets the job have. */

@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.client.Scan;
+import org.apache.hadoop.hbase.mapreduce.TableMapReduceUtil;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.yetus.audience.InterfaceAudience;
 
@@ -72,6 +73,12 @@ public final class StoredScans {
   /** Takes that limit off the scan, in place, and returns the scan. */
   public static Scan withoutLimit(Scan scan) {
     return scan.setAttribute(LIMIT, null);
+  }
+
+  /** Returns a text that is equal for two scans that are stored alike, but for their bounds. */
+  public static String withoutBounds(Scan scan) throws IOException {
+    return TableMapReduceUtil.convertScanToString(new Scan(scan)
+      .withStartRow(HConstants.EMPTY_START_ROW).withStopRow(HConstants.EMPTY_END_ROW));
   }
 
   private static Optional<Integer> valueOf(Scan scan, String attribute) {

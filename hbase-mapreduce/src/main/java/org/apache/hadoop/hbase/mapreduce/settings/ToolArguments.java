@@ -129,7 +129,7 @@ public final class ToolArguments {
    * Applies the properties, and moves the first {@code count} operands to the end. Any further
    * operand stays among the options, where the tool can refuse it by name.
    */
-  public static String[] optionsFirst(Configuration conf, String[] args, int count) {
+  public static String[] operandsLast(Configuration conf, String[] args, int count) {
     String[] others = applyProperties(conf, args);
     // A word with one dash is an option, unless it is needed as an operand: a path can be "-out".
     boolean enough = Arrays.stream(others).filter(arg -> !arg.startsWith("-")).count() >= count;
@@ -143,14 +143,17 @@ public final class ToolArguments {
       }
     }
     ordered.addAll(operands);
-    return checked(ordered);
+    return ordered.toArray(new String[0]);
   }
 
-  /** Returns none if a value is malformed, so that the tool prints its usage and fails. */
-  private static String[] checked(List<String> args) {
+  /**
+   * Does the same, and checks the options' values. Returns no arguments if one is malformed, so
+   * that the tool prints its usage and fails.
+   */
+  public static String[] optionsFirst(Configuration conf, String[] args, int count) {
     List<String> kept = new ArrayList<>();
     try {
-      for (String arg : args) {
+      for (String arg : operandsLast(conf, args, count)) {
         kept.add(arg);
         String value = StringUtils.substringAfter(arg, "=");
         Matcher flag = FLAG.matcher(arg);

@@ -71,6 +71,7 @@ final class Board {
   private List<String> notes = Collections.emptyList();
   /** This task's own note, or null. */
   private String state;
+  private String serverSuffix = "";
   private boolean warned;
 
   /** @param shape is equal for tasks that would get the same cells from a range */
@@ -86,8 +87,8 @@ final class Board {
    * Notes that this task has started. The boards of starts form a tree: whoever finds one full
    * posts on the one above, so that nobody has to list all tasks.
    */
-  void start() {
-    setBusy();
+  void start(String server) {
+    setServer(server);
     int place = ticket.task;
     for (int places = ticket.tasks; places > 1; place /= STARTS_PER_BOARD) {
       int group = place / STARTS_PER_BOARD;
@@ -113,8 +114,14 @@ final class Board {
     post(JOB, CROWDED);
   }
 
+  /** Notes that this task is busy, and with which server. */
+  void setServer(String server) {
+    serverSuffix = suffixOf(server);
+    setBusy();
+  }
+
   void setBusy() {
-    setState(BUSY + attempt);
+    setState(BUSY + attempt + serverSuffix);
   }
 
   void setWaiting() {
@@ -157,9 +164,14 @@ final class Board {
     return removed || !twins.isEmpty();
   }
 
-  /** Returns how many tasks wait, less those for whom there is an offer already. */
-  int idleTasks() {
-    return others(WAITING).size() - others(OFFER).size();
+  /** Returns how many tasks wait, up to a most, less those for whom there is an offer already. */
+  int idleTasks(int most) {
+    return Math.min(most, others(WAITING).size()) - others(OFFER).size();
+  }
+
+  /** Returns how many of the team read from this task's server, with this one. */
+  int readers() {
+    return 1 + (int) others(BUSY).stream().filter(note -> note.endsWith(serverSuffix)).count();
   }
 
   /** Returns whether another task is still reading, and so may yet make an offer. */
@@ -187,10 +199,15 @@ final class Board {
       .collect(Collectors.toCollection(ArrayList::new));
   }
 
-  /** @param host that of the offer's region */
-  void offer(String offer, String host) {
-    posted.put(offer, OFFER + offer + suffixOf(host));
+  /** @param server that of the offer's region */
+  void offer(String offer, String server) {
+    posted.put(offer,
+      OFFER + offer + suffixOf(server) + suffixOf(StringUtils.substringBeforeLast(server, ":")));
     post(team, posted.get(offer));
+  }
+
+  boolean hasOffered(String offer) {
+    return posted.containsKey(offer);
   }
 
   /** Takes back the note of an offer that this task will read itself. */
@@ -208,6 +225,8 @@ final class Board {
     offers.sort(Comparator.comparing(note -> !note.endsWith(suffixOf(host))));
     for (String note : offers) {
       if (remove(note)) {
+        // So the task's next note need not be changed again once it has the range.
+        serverSuffix = "@" + StringUtils.substringBetween(note, "@");
         return Optional.of(StringUtils.substringBetween(note, OFFER, "@"));
       }
     }

@@ -56,8 +56,8 @@ final class Cutter {
     /** Returns the ascending pieces of the range with their cuts moved, or dropped, if need be. */
     List<KeyRange> settleCuts(KeyRange range, List<KeyRange> pieces) throws IOException;
 
-    /** Returns the host that serves the range, or anything if that is not known. */
-    String hostOf(KeyRange range);
+    /** Returns the host and port that serve the range, or anything if those are not known. */
+    String serverOf(KeyRange range);
   }
 
   /** Where in its range a task was at some time. */

@@ -54,11 +54,13 @@ public final class SharedPlan {
     if (!layout.mayShare) {
       return layout.tasks;
     }
-    if (byScan(layout.tasks).size() == layout.tasks.size()) {
-      decline("no scan has more than one split");
+    PlanSettings settings = new PlanSettings(conf);
+    Collection<List<Integer>> peers = peersOf(layout, settings.perServer().isPresent());
+    if (peers.size() == layout.tasks.size()) {
+      decline("no two of its tasks can read each other's rows");
       return layout.tasks;
     }
-    Optional<Path> directory = new PlanSettings(conf).ledgerDirectory();
+    Optional<Path> directory = settings.ledgerDirectory();
     if (!directory.isPresent()) {
       decline(
         "it has no staging directory, and " + PlanSettings.LEDGER_DIRECTORY_KEY + " is not set");
@@ -69,7 +71,7 @@ public final class SharedPlan {
     conf.setBoolean(MRJobConfig.MAP_SPECULATIVE, false);
     LOG.info("{} tasks will share work through {}, without speculation", layout.tasks.size(),
       ledger);
-    return tickets(layout.tasks, ledger).stream()
+    return tickets(layout.tasks, peers, ledger).stream()
       .map(ticket -> layout.tasks.get(ticket.task).withTicket(ticket.bytes()))
       .collect(Collectors.toList());
   }
@@ -79,20 +81,23 @@ public final class SharedPlan {
     LOG.warn("The job runs without {}, because {}", PlanSettings.SHARING_KEY, reason);
   }
 
-  /** Returns the places of the tasks that can read each other's rows, for each scan. */
-  private static Collection<List<Integer>> byScan(List<Task> tasks) throws IOException {
-    Map<String, List<Integer>> places = new LinkedHashMap<>();
-    for (int i = 0; i < tasks.size(); i++) {
-      Task task = tasks.get(i);
-      places.computeIfAbsent(task.table + " " + Ticket.shapeOf(task.scan) + KeyRange.of(task.scan),
-        key -> new ArrayList<>()).add(i);
+  /** Returns the places of the tasks that may read each other's rows, for each such group. */
+  private static Collection<List<Integer>> peersOf(Layout layout, boolean byServer)
+    throws IOException {
+    Map<List<Object>, List<Integer>> places = new LinkedHashMap<>();
+    for (int i = 0; i < layout.tasks.size(); i++) {
+      Task task = layout.tasks.get(i);
+      // The mappers of a packed job cannot tell scans apart by their bounds anyway.
+      places.computeIfAbsent(Arrays.asList(task.table, Ticket.shapeOf(task.scan),
+        task.ranges.get(0).task() > 0 ? KeyRange.ALL : KeyRange.of(task.scan),
+        byServer ? task.ranges.get(0).server() : ""), key -> new ArrayList<>()).add(i);
     }
     return places.values();
   }
 
-  static List<Ticket> tickets(List<Task> tasks, URI ledger) throws IOException {
+  static List<Ticket> tickets(List<Task> tasks, Collection<List<Integer>> peers, URI ledger) {
     Ticket[] tickets = new Ticket[tasks.size()];
-    for (List<Integer> places : byScan(tasks)) {
+    for (List<Integer> places : peers) {
       int teams = IntMath.divide(places.size(), Ticket.MAX_TEAM_SIZE, RoundingMode.UP);
       // Spreads slow splits over the teams, be they neighbours or one in each salted range.
       Collections.shuffle(places, new Random(0));

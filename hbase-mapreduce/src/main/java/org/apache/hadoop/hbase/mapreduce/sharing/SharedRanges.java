@@ -26,6 +26,7 @@ import org.apache.hadoop.hbase.mapreduce.estimate.RemainingRows;
 import org.apache.hadoop.hbase.mapreduce.estimate.RowCuts;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
+import org.apache.hadoop.hbase.mapreduce.scan.ListedRanges;
 import org.apache.hadoop.hbase.mapreduce.scan.RangeSupplier;
 import org.apache.hadoop.hbase.mapreduce.scan.ScanMonitor;
 import org.apache.hadoop.hbase.mapreduce.scan.Step;
@@ -66,6 +67,7 @@ public final class SharedRanges implements RangeSupplier, Cutter.LookUps {
 
   private final LiveTable table;
   private final Scan scan;
+  private final List<KeyRange> ranges;
   private final Ticket ticket;
   private final ScanMonitor monitor;
   private final Clock clock;
@@ -79,10 +81,11 @@ public final class SharedRanges implements RangeSupplier, Cutter.LookUps {
   /** The row at which the open scanner starts, if the mapper has had all of it. */
   private byte[] repeatedRow;
 
-  private SharedRanges(LiveTable table, Scan scan, Ticket ticket, ScanMonitor monitor, Clock clock)
-    throws IOException {
+  private SharedRanges(LiveTable table, Scan scan, List<KeyRange> ranges, Ticket ticket,
+    ScanMonitor monitor, Clock clock) throws IOException {
     this.table = table;
     this.scan = scan;
+    this.ranges = ranges;
     this.ticket = ticket;
     this.monitor = monitor;
     this.clock = clock;
@@ -96,15 +99,15 @@ public final class SharedRanges implements RangeSupplier, Cutter.LookUps {
   }
 
   static void attach(TaskReader reader, byte[] bytes, Clock clock) {
-    reader.setSuppliers(bytes == null ? null : (table, scan, monitor) -> {
+    reader.setSuppliers(bytes == null ? null : (table, scan, ranges, monitor) -> {
       Ticket ticket = Ticket.parse(bytes);
       Optional<String> obstacle = ticket.isFor(table.name(), KeyRange.of(scan))
         ? CutPolicy.obstacleToSharing(scan)
         : Optional.of("its split has been changed since it was planned");
       obstacle.ifPresent(reason -> LOG.warn("This task shares no work, because {}", reason));
       return obstacle.isPresent()
-        ? RangeSupplier.of(scan)
-        : new SharedRanges(table, scan, ticket, monitor, clock);
+        ? new ListedRanges(ranges, scan.getLimit())
+        : new SharedRanges(table, scan, ranges, ticket, monitor, clock);
     });
   }
 
@@ -125,6 +128,7 @@ public final class SharedRanges implements RangeSupplier, Cutter.LookUps {
     if (attempt == null) {
       attempt = new SharingAttempt(ledger, ticket, scan, this, clock::millis,
         DNS.getDefaultHost("default"));
+      attempt.log().begin(ranges);
       attempt.start();
     }
     monitor.count(ROWS_TAKEN, uncountedRows);
@@ -140,9 +144,6 @@ public final class SharedRanges implements RangeSupplier, Cutter.LookUps {
       monitor.count(RANGES_GIVEN, log.rangesGiven());
       monitor.count(RANGES_TAKEN, log.rangesTaken());
       return null;
-    }
-    if (!log.isHelping()) {
-      monitor.endProgressAt(scan.isReversed() ? range.start() : range.stop());
     }
     // A filter must not be shown the key after the last row, so the scan starts at that row.
     repeatedRow = RowCuts.areNeededFor(scan) ? log.lastDelivered() : null;
@@ -192,11 +193,11 @@ public final class SharedRanges implements RangeSupplier, Cutter.LookUps {
   }
 
   @Override
-  public String hostOf(KeyRange range) {
+  public String serverOf(KeyRange range) {
     try {
-      return table.hostOf(range.start());
+      return table.serverOf(range.start());
     } catch (IOException e) {
-      LOG.debug("Offering {} without a host", range, e);
+      LOG.debug("The server of {} is not known", range, e);
       return "";
     }
   }

@@ -21,6 +21,7 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.ResultScanner;
 import org.apache.hadoop.hbase.client.Scan;
@@ -80,6 +81,9 @@ final class SharingAttempt implements Closeable {
   private final long patience;
   private final long startedAt;
 
+  /** The server of the range that is being read, and what is known of it. */
+  private String server = "";
+  private ServerRoom room = new ServerRoom();
   /** False between ranges. */
   private boolean reading = true;
   /** The row of the last result, if that was a cursor. */
@@ -114,7 +118,7 @@ final class SharingAttempt implements Closeable {
 
   /** Tells the other tasks of this one. */
   void start() throws IOException {
-    board.start();
+    board.start(lookUps.serverOf(log.range()));
     poll();
   }
 
@@ -134,7 +138,7 @@ final class SharingAttempt implements Closeable {
         cursor = null;
         inRow = false;
         if (!rest.isEmpty()) {
-          board.setBusy();
+          watchServerOf(rest);
           cutter.watch(rest);
           return rest;
         }
@@ -146,6 +150,14 @@ final class SharingAttempt implements Closeable {
       }
     }
     return null;
+  }
+
+  private void watchServerOf(KeyRange range) {
+    String next = log.lastDelivered() == null ? lookUps.serverOf(range) : server;
+    room = next.equals(server) ? room : new ServerRoom();
+    room.onStart(clock.getAsLong());
+    server = next;
+    board.setServer(server);
   }
 
   long pauseMillis() {
@@ -175,9 +187,9 @@ final class SharingAttempt implements Closeable {
     boolean fetches = !ForwardingScanner.hasResultAtHand(scanner);
     long before = fetches ? clock.getAsLong() : 0;
     Result result = scanner.next();
-    if (fetches) {
-      fetchPaidAt = 2 * clock.getAsLong() - before;
-    }
+    long waited = fetches ? clock.getAsLong() - before : 0;
+    fetchPaidAt = fetches ? before + 2 * waited : fetchPaidAt;
+    room.onResult(waited, result != null && !result.isEmpty());
     if (result == null) {
       finishRange();
     } else if (result.isCursor()) {
@@ -204,10 +216,14 @@ final class SharingAttempt implements Closeable {
       return false;
     }
     poll();
+    room.onPoll(clock.getAsLong(), board.readers());
     KeyRange range = log.range();
     KeyRange rest = after(log.lastDelivered());
     cutter.note(new Cutter.Position(clock.getAsLong(), rest, rest.intersect(after(cursor))));
     int takers = takers();
+    if (takers > 0 && offerUnbegunRanges(takers)) {
+      return false;
+    }
     if (takers > 0 && cutter.estimate()) {
       // Another task may have made offers meanwhile.
       poll();
@@ -230,13 +246,24 @@ final class SharingAttempt implements Closeable {
     }
     for (Map.Entry<String, KeyRange> offer : log.cut(reversed ? Lists.reverse(pieces) : pieces)
       .entrySet()) {
-      board.offer(offer.getKey(), lookUps.hostOf(offer.getValue()));
+      board.offer(offer.getKey(), lookUps.serverOf(offer.getValue()));
     }
     return !log.range().equals(range);
   }
 
+  /** Offers the task's last ranges, which costs it no scanner. Returns whether it had any. */
+  private boolean offerUnbegunRanges(int takers) {
+    List<String> unseen = log.openOffers().keySet().stream()
+      .filter(offer -> !board.hasOffered(offer)).collect(Collectors.toList());
+    Lists.reverse(unseen).stream().limit(takers)
+      .forEach(offer -> board.offer(offer, lookUps.serverOf(log.openOffers().get(offer))));
+    return !unseen.isEmpty();
+  }
+
   private int takers() {
-    return clock.getAsLong() < noCutUntil ? 0 : board.idleTasks();
+    return clock.getAsLong() < noCutUntil
+      ? 0
+      : board.idleTasks(room.mostReaders() - board.readers());
   }
 
   private void poll() {

@@ -19,11 +19,9 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
@@ -55,7 +53,7 @@ final class TaskLog {
   private final Ledger ledger;
   private final int task;
   /** The task's own offers that are not known to have a claim, in the scan's order. */
-  private final Set<String> openOffers = new LinkedHashSet<>();
+  private final Map<String, KeyRange> openOffers = new LinkedHashMap<>();
 
   /** The number of the first entry that has not been followed. */
   private int position;
@@ -75,6 +73,17 @@ final class TaskLog {
     range = split;
     require(HEADER);
     followCuts();
+  }
+
+  /**
+   * Names the split's ranges. Several are a first cut, on which all attempts agree: the task has
+   * the first range, and the others are offers that it claims itself unless another task has.
+   */
+  void begin(List<KeyRange> ranges) throws IOException {
+    if (ranges.size() > 1 && position == 0) {
+      cut(ranges);
+      followCuts();
+    }
   }
 
   /** Returns the range to read now. It is empty after a TRY that has lost. */
@@ -140,9 +149,14 @@ final class TaskLog {
     return followCut(winner);
   }
 
+  /** Returns the task's own offers that are not known to have a claim, in the order of reading. */
+  Map<String, KeyRange> openOffers() {
+    return Collections.unmodifiableMap(openOffers);
+  }
+
   /** Returns one of the task's own offers that has no claim, if there is one. */
   Optional<String> unclaimedOffer() throws IOException {
-    for (String offer : new ArrayList<>(openOffers)) {
+    for (String offer : new ArrayList<>(openOffers.keySet())) {
       if (!ledger.get(offer).isPresent()) {
         return Optional.of(offer);
       }
@@ -231,7 +245,7 @@ final class TaskLog {
       offers.put(nextName() + "." + i, cut.pieces.get(i));
     }
     position++;
-    openOffers.addAll(offers.keySet());
+    openOffers.putAll(offers);
     given += offers.size();
     range = cut.pieces.get(0);
     if (delivered != null && !range.contains(delivered)) {

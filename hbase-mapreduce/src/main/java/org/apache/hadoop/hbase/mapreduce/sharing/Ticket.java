@@ -34,8 +34,8 @@ import org.apache.hadoop.hbase.shaded.protobuf.ProtobufUtil;
  * A split's place in a plan that shares work. It travels as an attribute of the split's scan,
  * because Spark does not pass on what planning writes to the configuration.
  * <p>
- * The tasks of one scan form teams, and work moves only inside a team. That bounds what a task has
- * to list, however large the job is.
+ * The tasks that can read each other's rows form teams, and work moves only inside a team. That
+ * bounds what a task has to list, however large the job is.
  */
 @InterfaceAudience.Private
 public final class Ticket {

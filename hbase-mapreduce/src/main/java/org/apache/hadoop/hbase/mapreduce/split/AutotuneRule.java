@@ -14,9 +14,11 @@
 package org.apache.hadoop.hbase.mapreduce.split;
 
 import java.io.IOException;
-import java.util.Arrays;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
-import java.util.stream.LongStream;
+import java.util.Map;
 import org.apache.hadoop.hbase.mapreduce.estimate.Estimate;
 import org.apache.hadoop.hbase.mapreduce.estimate.LayeredEstimator;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
@@ -27,8 +29,10 @@ import org.apache.yetus.audience.InterfaceAudience;
 final class AutotuneRule extends SizeRule {
   /** Stays well below what YARN accepts. */
   private static final int MAX_CUTS = 100_000;
-  /** All pieces of a region read from one server. Only the target size can ask for more. */
+  /** Each piece of a snapshot's region opens all its files. Only the target size asks for more. */
   private static final int MAX_PIECES_OF_A_REGION = 64;
+  /** The most tasks that cuts add to a server. It has 30 handlers, and other clients need some. */
+  private static final int MAX_CUTS_OF_A_SERVER = 16;
 
   private final LayeredEstimator estimator;
   private final boolean hasOwnTargetSize;
@@ -41,36 +45,62 @@ final class AutotuneRule extends SizeRule {
     maxMaps = settings.maxMaps();
   }
 
-  /** So no task gets longer than it is without a plan, and each stretch is one region. */
+  /** So no task gets longer than it is without a plan, unless the job is packed. */
   @Override
   boolean mayCombine() {
     return false;
   }
 
   @Override
-  double splitSize(List<Estimate> scan, long bytesOfJob) {
-    long mean = sizeOf(scan) / scan.size();
+  double sizeLimit(List<Estimate> regions) {
     // An increment may read next to nothing of its regions, so those are only evened out.
-    boolean overstated = !hasOwnTargetSize && scan.stream().anyMatch(Estimate::missesTimeRange);
-    return Math.max(bytesOfJob / (double) MAX_CUTS, (double) Math
-      .min(overstated ? Long.MAX_VALUE : targetSize, Math.max(Estimate.MEGABYTE, mean)));
+    boolean overstated = !hasOwnTargetSize && regions.stream().anyMatch(Estimate::missesTimeRange);
+    return Math.max(sizeOf(regions) / (double) MAX_CUTS,
+      (double) Math.max(targetSize, overstated ? meanOf(regions) : 0));
+  }
+
+  @Override
+  double splitSize(List<Estimate> regions) {
+    return Math.min(sizeLimit(regions), Math.max(sizeOf(regions) / (double) MAX_CUTS,
+      (double) Math.max(Estimate.MEGABYTE, meanOf(regions))));
+  }
+
+  private static long meanOf(List<Estimate> regions) {
+    return sizeOf(regions) / Math.max(1, regions.size());
   }
 
   @Override
   int[] settle(long[] wanted, List<List<Estimate>> stretches) throws IOException {
-    long[] pieces = wanted.clone();
-    for (int i = 0; i < pieces.length; i++) {
+    List<Packer.Load> loads = new ArrayList<>();
+    Map<String, Long> bounds = new HashMap<>();
+    for (int i = 0; i < wanted.length; i++) {
       Estimate region = stretches.get(i).get(0);
-      pieces[i] = pieces[i] > 1 && estimator.isDearToCut(region)
-        ? 1
-        : Math.min(pieces[i],
-          Math.max(MAX_PIECES_OF_A_REGION, Math.round(region.size() / (double) targetSize)));
+      long needed = Math.max(1, Math.round(region.size() / (double) targetSize));
+      loads.add(new Packer.Load(region.size(), region.server(), needed,
+        wanted[i] > 1 && !mayCut(region)
+          ? 1
+          : Math.min(wanted[i], Math.max(MAX_PIECES_OF_A_REGION, needed))));
+      bounds.merge(region.server(), loads.get(i).needed, Long::sum);
     }
-    long cuts = LongStream.of(pieces).sum() - pieces.length;
-    long room = Math.max(0, maxMaps - pieces.length);
-    if (cuts > room) {
-      Arrays.setAll(pieces, i -> 1 + (pieces[i] - 1) * room / cuts);
-    }
-    return LongStream.of(pieces).mapToInt(Math::toIntExact).toArray();
+    bounds.remove("");
+    bounds.replaceAll((server, needed) -> boundOf(needed));
+    // A bound of the job's own is met by combining regions, which comes later.
+    return new Packer(loads, perServer.isPresent() ? Collections.emptyMap() : bounds)
+      .allot(maxMaps);
+  }
+
+  @Override
+  long boundOf(long needed) {
+    return perServer.isPresent() ? perServer.get() : needed + MAX_CUTS_OF_A_SERVER;
+  }
+
+  @Override
+  boolean mayCut(Estimate region) throws IOException {
+    return !estimator.isDearToCut(region);
+  }
+
+  @Override
+  int mostSplits() {
+    return Math.min(maxMaps, super.mostSplits());
   }
 }

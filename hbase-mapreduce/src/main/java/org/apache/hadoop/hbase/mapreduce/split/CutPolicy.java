@@ -167,18 +167,29 @@ public final class CutPolicy {
     return ofReader.getLimit() > 0 ? Optional.of("its scan has a limit") : stateIn(ofReader);
   }
 
+  /** Returns whether a task of this scan may have several ranges. */
+  boolean allowsSeveralRanges(Scan scan) {
+    Optional<String> obstacle = Stream
+      .of(format.rewriter(conf).map(name -> name + ".getSplits may make other splits of them"),
+        format.readerMaker().map(name -> name + " has a reader of its own"),
+        job.tool("HashTable", "SyncTable", "VerifyReplication").map(CutPolicy::onWholeSplits),
+        reason(scan.getLimit() > 0, "it has a limit for each split"))
+      .filter(Optional::isPresent).map(Optional::get).findFirst();
+    obstacle.ifPresent(reason -> log("No task gets several ranges, because " + reason, false));
+    return !obstacle.isPresent();
+  }
+
   /**
    * Notes a scan with a limit on all its rows. Only a single task can keep that, so it is not cut.
-   * @param oneRange whether it reads one range of a live table, and so can be such a task
+   * @param oneTask whether it can be such a task
    */
-  void noteLimit(int limit, boolean oneRange) {
+  void noteLimit(int limit, boolean oneTask) {
     keys.remove(SHARING);
-    log(
-      "A scan with a limit of " + limit + " rows "
-        + (oneRange
-          ? "is one task, which is neither cut nor shared"
-          : "runs without it, as on stock, because it does not read one range of a live table"),
-      !oneRange);
+    log("A scan with a limit of " + limit + " rows "
+      + (oneTask
+        ? "is one task, which is neither cut nor shared"
+        : "runs without it, as on stock, because its ranges cannot be one task"),
+      !oneTask);
   }
 
   private static String onWholeSplits(String tool) {

@@ -14,14 +14,11 @@
 package org.apache.hadoop.hbase.mapreduce.split;
 
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
-import java.util.Comparator;
 import java.util.List;
-import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.function.IntFunction;
-import java.util.stream.IntStream;
+import java.util.stream.Collectors;
 import org.apache.commons.lang3.ArrayUtils;
 import org.apache.hadoop.hbase.mapreduce.estimate.LayeredEstimator;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
@@ -69,29 +66,17 @@ final class EqualCuts {
     }
   }
 
-  /** Returns how many splits each of some sizes gets, which is at least one, and count in all. */
-  static int[] allot(long[] sizes, int count) {
-    int[] splits = new int[sizes.length];
-    Arrays.fill(splits, 1);
-    // Each further split goes where the splits are the largest.
-    PriorityQueue<Integer> largestFirst =
-      new PriorityQueue<>(Comparator.<Integer>comparingDouble(i -> -sizes[i] / (double) splits[i])
-        .thenComparing(Comparator.naturalOrder()));
-    IntStream.range(0, sizes.length).forEach(largestFirst::add);
-    for (int given = sizes.length; given < count && sizes.length > 0; given++) {
-      int largest = largestFirst.remove();
-      splits[largest]++;
-      largestFirst.add(largest);
-    }
-    return splits;
-  }
-
   /** Returns the indexes of the regions whose distribution {@link #splits} will ask for. */
   Set<Integer> regionsCutInside() {
     return inside.keySet();
   }
 
   List<SizedRange> splits(IntFunction<KeyDistribution> distributionOf) {
+    return parts(distributionOf).stream().map(SizedRange::combine).collect(Collectors.toList());
+  }
+
+  /** Returns for each split its part of each region. The regions may have gaps between them. */
+  List<List<SizedRange>> parts(IntFunction<KeyDistribution> distributionOf) {
     List<SizedRange> parts = new ArrayList<>();
     // The indexes of the parts that begin a split.
     BitSet firsts = new BitSet();
@@ -109,10 +94,10 @@ final class EqualCuts {
       }
     }
     firsts.set(parts.size());
-    List<SizedRange> splits = new ArrayList<>();
+    List<List<SizedRange>> splits = new ArrayList<>();
     for (int from = 0, to; from < parts.size(); from = to) {
       to = firsts.nextSetBit(from + 1);
-      splits.add(SizedRange.combine(parts.subList(from, to)));
+      splits.add(parts.subList(from, to));
     }
     return splits;
   }

@@ -16,20 +16,23 @@ package org.apache.hadoop.hbase.mapreduce.split;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.Set;
+import java.util.function.IntFunction;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapreduce.estimate.Estimate;
 import org.apache.hadoop.hbase.mapreduce.estimate.LayeredEstimator;
 import org.apache.hadoop.hbase.mapreduce.estimate.RegionScan;
 import org.apache.hadoop.hbase.mapreduce.keyspace.FilterKeys;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyDistribution;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
 import org.apache.yetus.audience.InterfaceAudience;
 
@@ -48,57 +51,43 @@ final class EqualWorkPlanner implements Pipeline.Planner {
 
   private final LayeredEstimator estimator;
   private final SizeRule rule;
+  private final CutPolicy policy;
+  /** Null unless the job is packed. */
+  private Packing packing;
   /** The regions of all scans, each with the best estimate so far. */
   private List<Estimate> regions;
-  /** Views of those: for each scan, and for each stretch. */
-  private final List<List<Estimate>> byScan = new ArrayList<>();
+  /** Views of those: for each scan, and for each stretch of one scan. */
+  private final Map<Pipeline.Input, List<Estimate>> byScan = new LinkedHashMap<>();
   private final List<Stretch> stretches = new ArrayList<>();
-
-  /** Regions of one scan that follow each other, so that a split may run from one into the next. */
-  private static final class Stretch {
-    final int scan;
-    /** A view of the job's regions. */
-    final List<Estimate> regions;
-    final boolean mob;
-
-    Stretch(int scan, List<Estimate> regions, boolean mob) {
-      this.scan = scan;
-      this.regions = regions;
-      this.mob = mob;
-    }
-
-    /** MOB values are in no region's size, so a terabyte of them could pass for one split. */
-    int leastSplits() {
-      return mob ? regions.size() : 1;
-    }
-  }
+  /** What is cut into splits: those stretches, or what packing has made of them. */
+  private List<Stretch> toCut = stretches;
 
   /** An instance makes one plan. */
-  EqualWorkPlanner(LayeredEstimator estimator, SizeRule rule) {
+  EqualWorkPlanner(LayeredEstimator estimator, SizeRule rule, CutPolicy policy) {
     this.estimator = estimator;
     this.rule = rule;
+    this.policy = policy;
   }
 
   @Override
   public void plan(List<Pipeline.Input> scans, Layout layout) throws IOException {
     try {
+      packing = Packing.of(rule, scans, layout, policy);
       findStretches(scans);
       measure();
       // With no size at all, combining regions could make the whole table one split.
       if (fillInGuesses()) {
         cut(scans, layout.sources);
       } else {
-        for (int i = 0; i < scans.size(); i++) {
-          scans.get(i).splits = Lists.transform(byScan.get(i), Estimate::rows);
-        }
+        byScan.forEach((scan, ofScan) -> scan.splits = Lists.transform(ofScan, Estimate::rows));
       }
       for (Estimate region : regions) {
         layout.regions.add(region.rows());
         layout.blindSpots.addAll(estimator.blindSpotsOf(region));
       }
-      rule.count.filter(asked -> asked < stretches.size())
+      rule.count.filter(asked -> asked < toCut.size())
         .ifPresent(asked -> layout.notes.add("The count of " + asked + " is raised to "
-          + stretches.size() + ", since scans and a snapshot's regions cannot be combined."));
+          + toCut.size() + ", since that many scans, servers or regions can share no task."));
     } finally {
       estimator.close();
     }
@@ -111,13 +100,21 @@ final class EqualWorkPlanner implements Pipeline.Planner {
       cuts = cuts();
     } while (locate(cuts, round++ < CORRECTIONS));
     scans.forEach(scan -> scan.splits = new ArrayList<>());
+    int tasks = 0;
     for (int i = 0; i < cuts.size(); i++) {
-      Stretch stretch = stretches.get(i);
-      scans.get(stretch.scan).splits.addAll(cuts.get(i).splits(index -> {
+      Stretch stretch = toCut.get(i);
+      IntFunction<KeyDistribution> distributionOf = index -> {
         sources.addAll(stretch.regions.get(index).sources());
         return stretch.regions.get(index).distribution();
-      }));
+      };
+      if (packing == null) {
+        stretch.scans.get(0).splits.addAll(cuts.get(i).splits(distributionOf));
+      } else {
+        stretch.assign(cuts.get(i).parts(distributionOf), tasks);
+        tasks += stretch.splits;
+      }
     }
+    scans.forEach(scan -> scan.splits.sort(SizedRange.BY_START));
   }
 
   private void findStretches(List<Pipeline.Input> scans) throws IOException {
@@ -126,12 +123,11 @@ final class EqualWorkPlanner implements Pipeline.Planner {
       Arrays.asList(new Estimate[scans.stream().mapToInt(scan -> scan.splits.size()).sum()]);
     int from = 0;
     int to = 0;
-    for (int scan = 0; scan < scans.size(); scan++) {
-      Pipeline.Input input = scans.get(scan);
+    for (Pipeline.Input input : scans) {
       FilterKeys keys = new FilterKeys(input.scan);
-      // A snapshot's split names one region.
-      boolean mayCombine = rule.mayCombine() && !input.data.isSnapshot();
-      byScan.add(regions.subList(from, from + input.splits.size()));
+      // One range lies in one region of a snapshot, and packing combines regions by itself.
+      boolean mayCombine = rule.mayCombine() && !input.data.isSnapshot() && packing == null;
+      byScan.put(input, regions.subList(from, from + input.splits.size()));
       for (int i = 0; i < input.splits.size(); i++) {
         RegionScan region = new RegionScan(input.splits.get(i), input.data, input.scan, keys);
         regions.set(to++, new Estimate(region));
@@ -139,7 +135,8 @@ final class EqualWorkPlanner implements Pipeline.Planner {
           !mayCombine || i + 1 == input.splits.size()
             || !region.rows.range().isFollowedBy(input.splits.get(i + 1).range())
         ) {
-          stretches.add(new Stretch(scan, regions.subList(from, to), estimator.readsMob(region)));
+          stretches.add(new Stretch(regions.subList(from, to),
+            Collections.nCopies(to - from, input), estimator.readsMob(region)));
           from = to;
         }
       }
@@ -150,10 +147,11 @@ final class EqualWorkPlanner implements Pipeline.Planner {
     ToDoubleFunction<Estimate> splitSize = leastSplitSize();
     Set<Estimate> doubtful = new HashSet<>();
     for (Stretch stretch : stretches) {
-      double size = splitSize.applyAsDouble(stretch.regions.get(0));
+      double size = splitSize.applyAsDouble(stretch.first());
       for (List<Estimate> split : roughSplits(stretch.regions, size)) {
-        // Each reported size lacks up to a megabyte.
-        boolean coarse = split.size() * Estimate.MEGABYTE > LayeredEstimator.TOLERANCE * size;
+        // Each reported size lacks up to a megabyte. A packed task may be all such regions.
+        boolean coarse = split.size() * Estimate.MEGABYTE > LayeredEstimator.TOLERANCE
+          * (packing == null ? size : Math.min(size, (double) stretch.size()));
         for (Estimate region : split) {
           if (
             (region.basis() == SizedRange.Basis.REPORT && (coarse || stretch.mob))
@@ -166,8 +164,8 @@ final class EqualWorkPlanner implements Pipeline.Planner {
     }
     LayeredEstimator.update(regions, doubtful::contains,
       some -> estimator.measure(some, splitSize));
-    stretches.stream().filter(stretch -> stretch.mob).map(stretch -> stretch.scan).distinct()
-      .forEach(scan -> LayeredEstimator.discountMobMemstores(byScan.get(scan)));
+    stretches.stream().filter(stretch -> stretch.mob).map(stretch -> stretch.scans.get(0))
+      .distinct().forEach(scan -> LayeredEstimator.discountMobMemstores(byScan.get(scan)));
   }
 
   /** Groups regions much as the plan will. */
@@ -193,51 +191,41 @@ final class EqualWorkPlanner implements Pipeline.Planner {
     OptionalDouble mean = regions.stream().filter(region -> !region.isGuessed())
       .mapToLong(Estimate::size).filter(size -> size > 0).average();
     boolean guesses = regions.stream().anyMatch(Estimate::isGuessed);
-    if (!mean.isPresent() && !rule.count.isPresent()) {
+    boolean owed = rule.count.isPresent() || (packing != null && rule.perServer.isPresent());
+    if (!mean.isPresent() && !owed) {
       return !guesses;
     }
-    // A count is owed even if all regions are empty, and then they are taken to be alike.
+    // A count or a bound is owed even if all regions are empty, and then they are taken to be
+    // alike.
     boolean alike = !mean.isPresent() && !guesses;
     long size = (long) mean.orElse(Estimate.MEGABYTE);
     regions.replaceAll(region -> alike || region.isGuessed() ? region.withSize(size) : region);
     return true;
   }
 
-  /** Gives the size of the splits that a region goes into. */
-  private ToDoubleFunction<Estimate> splitSize() {
-    long bytes = SizeRule.sizeOf(regions);
-    Map<Scan, Double> sizes = new HashMap<>();
-    byScan.stream().filter(scan -> !scan.isEmpty())
-      .forEach(scan -> sizes.put(scan.get(0).subject.scan, rule.splitSize(scan, bytes)));
-    return region -> sizes.get(region.subject.scan);
-  }
-
-  /** The same for look-ups, which must serve the smaller splits that MOB values can call for. */
+  /** Gives the size of a region's splits for look-ups. MOB values can call for smaller ones. */
   private ToDoubleFunction<Estimate> leastSplitSize() {
-    ToDoubleFunction<Estimate> usual = splitSize();
+    double usual = packing == null ? rule.splitSize(regions) : packing.taskSize(regions);
     Map<Scan, Double> sizes = new HashMap<>();
     stretches.stream().filter(stretch -> stretch.leastSplits() > 1 && !rule.count.isPresent())
       .forEach(stretch -> sizes.merge(stretch.regions.get(0).subject.scan,
-        SizeRule.sizeOf(stretch.regions) / (double) stretch.leastSplits(), Math::min));
-    return region -> Math.min(usual.applyAsDouble(region),
-      sizes.getOrDefault(region.subject.scan, Double.MAX_VALUE));
+        stretch.size() / (double) stretch.leastSplits(), Math::min));
+    return region -> Math.min(usual, sizes.getOrDefault(region.subject.scan, Double.MAX_VALUE));
   }
 
   /** Returns the cuts of each stretch, by the sizes known so far. */
   private List<EqualCuts> cuts() throws IOException {
-    ToDoubleFunction<Estimate> splitSize = splitSize();
-    int[] splits =
-      rule
-        .settle(
-          stretches.stream()
-            .mapToLong(stretch -> Math.max(stretch.leastSplits(),
-              Math.round(SizeRule.sizeOf(stretch.regions)
-                / splitSize.applyAsDouble(stretch.regions.get(0)))))
-            .toArray(),
-          Lists.transform(stretches, stretch -> stretch.regions));
-    return IntStream.range(0, splits.length)
-      .mapToObj(
-        i -> new EqualCuts(Lists.transform(stretches.get(i).regions, Estimate::rows), splits[i]))
+    double splitSize = rule.splitSize(regions);
+    int[] splits = rule.settle(stretches.stream()
+      .mapToLong(stretch -> Math.max(stretch.leastSplits(), Math.round(stretch.size() / splitSize)))
+      .toArray(), Lists.transform(stretches, stretch -> stretch.regions));
+    for (int i = 0; i < splits.length; i++) {
+      stretches.get(i).splits = splits[i];
+    }
+    toCut = packing == null ? stretches : packing.pack(stretches, regions);
+    return toCut.stream()
+      .map(
+        stretch -> new EqualCuts(Lists.transform(stretch.regions, Estimate::rows), stretch.splits))
       .collect(Collectors.toList());
   }
 
@@ -247,14 +235,15 @@ final class EqualWorkPlanner implements Pipeline.Planner {
    * @return whether one was taken, which moves the cuts
    */
   private boolean locate(List<EqualCuts> cuts, boolean mayResize) throws IOException {
-    Set<Estimate> toCut = new HashSet<>();
+    Set<Estimate> cutInside = new HashSet<>();
     for (int i = 0; i < cuts.size(); i++) {
-      List<Estimate> ofStretch = stretches.get(i).regions;
-      cuts.get(i).regionsCutInside().forEach(index -> toCut.add(ofStretch.get(index)));
+      List<Estimate> ofStretch = toCut.get(i).regions;
+      cuts.get(i).regionsCutInside().forEach(index -> cutInside.add(ofStretch.get(index)));
     }
     List<Estimate> before = new ArrayList<>(regions);
     ToDoubleFunction<Estimate> splitSize = leastSplitSize();
-    LayeredEstimator.update(regions, toCut::contains, some -> estimator.locate(some, splitSize));
+    LayeredEstimator.update(regions, cutInside::contains,
+      some -> estimator.locate(some, splitSize));
     boolean resized = false;
     for (int i = 0; i < regions.size(); i++) {
       long size = before.get(i).size();

@@ -19,8 +19,12 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
+import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapreduce.estimate.Estimate;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.Task;
@@ -38,6 +42,9 @@ public final class Layout {
   public final boolean mayShare;
   /** The regions of all scans, with the sizes that the tasks were made from. */
   final List<SizedRange> regions = new ArrayList<>();
+  int scans;
+  /** The tasks that the job expects to run at once, if its planner has gone by that. */
+  Optional<Integer> slots = Optional.empty();
   /** What the cuts inside regions rest on. */
   final Set<Estimate.Source> sources = EnumSet.noneOf(Estimate.Source.class);
   /** What decides how much the scans read, and what the estimates could not take into account. */
@@ -48,6 +55,12 @@ public final class Layout {
   Layout(boolean planned, boolean mayShare) {
     this.planned = planned;
     this.mayShare = mayShare;
+  }
+
+  /** Counts the tasks by the server at which they begin. */
+  Map<String, Long> tasksByServer() {
+    return tasks.stream().collect(Collectors.groupingBy(task -> task.ranges.get(0).server(),
+      TreeMap::new, Collectors.counting()));
   }
 
   /** Returns the names of the sources, in lower case. */
@@ -70,8 +83,13 @@ public final class Layout {
     LongSummaryStatistics sizes =
       tasks.stream().mapToLong(task -> task.span().size()).summaryStatistics();
     return String
-      .format(Locale.ROOT, "%d splits of %d regions, %s, from %s, expected balance %.2f. %s",
-        tasks.size(), regions.size(), TraditionalBinaryPrefix.long2String(sizes.getSum(), "B", 1),
+      .format(Locale.ROOT, "%d splits of %s regions, %s, from %s, expected balance %.2f. %s",
+        tasks.size(),
+        scans == 1
+          ? regions.size()
+          : scans + " scans over "
+            + regions.stream().map(SizedRange::encodedRegionName).distinct().count(),
+        TraditionalBinaryPrefix.long2String(sizes.getSum(), "B", 1),
         sources.isEmpty() ? "sizes" : String.join(" and ", sourceNames()),
         sizes.getSum() == 0 ? 1 : sizes.getMax() / sizes.getAverage(), String.join(" ", caveats()))
       .trim();

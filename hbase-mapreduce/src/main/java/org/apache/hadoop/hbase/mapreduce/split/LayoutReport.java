@@ -13,13 +13,13 @@
  */
 package org.apache.hadoop.hbase.mapreduce.split;
 
+import java.math.RoundingMode;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
-import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -33,6 +33,7 @@ import org.apache.hadoop.util.StringUtils.TraditionalBinaryPrefix;
 import org.apache.yetus.audience.InterfaceAudience;
 
 import org.apache.hbase.thirdparty.com.google.common.base.Splitter;
+import org.apache.hbase.thirdparty.com.google.common.math.IntMath;
 import org.apache.hbase.thirdparty.com.google.gson.JsonArray;
 import org.apache.hbase.thirdparty.com.google.gson.JsonObject;
 
@@ -42,7 +43,11 @@ public final class LayoutReport {
   private static final int BAR_WIDTH = 20;
   private static final int MAX_PADDING = 40;
 
+  private final Layout layout;
+  /** In key order, and the span of each. */
+  private final List<Task> tasks;
   private final List<SizedRange> splits;
+  private final int slots;
   private final List<SizedRange> defaults;
   /** Whether regions were cut without a look at where their bytes are. */
   private final boolean blindCuts;
@@ -50,11 +55,14 @@ public final class LayoutReport {
   private final List<String> caveats;
 
   public LayoutReport(Layout layout) {
-    // As in a job, where no split has a length of 0.
-    splits = layout.tasks.stream().map(Task::span)
-      .map(split -> split.part(split.range(), Math.max(1, split.size())))
-      .sorted(Comparator.comparing(split -> split.range().start(), Bytes.BYTES_COMPARATOR))
+    this.layout = layout;
+    tasks = layout.tasks.stream().sorted(Comparator.comparing(Task::span, SizedRange.BY_START))
       .collect(Collectors.toList());
+    // As in a job, where no split has a length of 0.
+    splits = tasks.stream().map(Task::span)
+      .map(split -> split.part(split.range(), Math.max(1, split.size())))
+      .collect(Collectors.toList());
+    slots = layout.slots.orElse(Math.max(1, splits.size()));
     defaults = layout.regions;
     sources = layout.sourceNames();
     caveats = layout.planned
@@ -69,55 +77,59 @@ public final class LayoutReport {
   }
 
   /**
-   * Returns the bytes of the busiest slot over an equal share, if the plan runs on as many slots as
-   * the job has splits. So both plans are judged on the same cluster, and neither can be below 1.
+   * Returns the bytes of the busiest slot over an equal share, on the job's slots or else on as
+   * many as it has splits. So both plans are judged on the same cluster, and neither can be below
+   * 1.
    */
   private double balance(List<SizedRange> plan) {
-    PriorityQueue<Long> slots =
-      new PriorityQueue<>(Collections.nCopies(Math.max(1, splits.size()), 0L));
-    // Hadoop starts the largest splits first.
-    plan.stream().map(SizedRange::size).sorted(Comparator.reverseOrder())
-      .forEach(size -> slots.add(slots.remove() + size));
-    long total = slots.stream().mapToLong(Long::longValue).sum();
-    return total == 0 ? 1 : Collections.max(slots) / (double) total * slots.size();
+    return Packer.timeOf(plan.stream().mapToDouble(SizedRange::size).toArray(), slots, 0);
   }
 
-  /** Returns the bytes that each server will serve, the busiest first. */
-  private List<Map.Entry<String, Long>> loads() {
+  private int waves() {
+    return IntMath.divide(splits.size(), slots, RoundingMode.UP);
+  }
+
+  /** Returns the bytes that each host or server will serve, the busiest first. */
+  private List<Map.Entry<String, Long>> loads(Function<SizedRange, String> place) {
     return defaults.stream()
-      .collect(Collectors.groupingBy(LayoutReport::hostOf, TreeMap::new,
-        Collectors.summingLong(SizedRange::size)))
+      .collect(Collectors.groupingBy(place, TreeMap::new, Collectors.summingLong(SizedRange::size)))
       .entrySet().stream().sorted(Map.Entry.comparingByValue(Comparator.reverseOrder()))
       .collect(Collectors.toList());
   }
 
-  private long splitsOn(String host) {
-    return splits.stream().filter(split -> hostOf(split).equals(host)).count();
+  private long splitsOn(Function<SizedRange, String> place, String name) {
+    return splits.stream().map(place).filter(name::equals).count();
   }
 
   public String toText(long millis) {
     LongSummaryStatistics sizes = splits.stream().mapToLong(SizedRange::size).summaryStatistics();
-    String layout = "%6s  %10s  %-" + BAR_WIDTH + "s  %-" + widthOf(LayoutReport::hostOf) + "s  %-"
+    String line = "%6s  %10s  %-" + BAR_WIDTH + "s  %-" + widthOf(LayoutReport::serverOf) + "s  %-"
       + widthOf(split -> keyOf(split.range().start())) + "s  %s%n";
     StringBuilder text = new StringBuilder(
-      String.format(Locale.ROOT, layout, "split", "size", "", "host", "from", "up to"));
+      String.format(Locale.ROOT, line, "split", "size", "", "server", "from", "up to"));
     for (int i = 0; i < splits.size(); i++) {
       SizedRange split = splits.get(i);
       int bar = (int) Math.round(BAR_WIDTH * (double) split.size() / sizes.getMax());
-      text.append(
-        String.format(Locale.ROOT, layout, i, readable(split.size()), StringUtils.repeat('#', bar),
-          hostOf(split), keyOf(split.range().start()), keyOf(split.range().stop())));
+      List<SizedRange> ranges = tasks.get(i).ranges;
+      text.append(String.format(Locale.ROOT, line, i, readable(split.size()),
+        StringUtils.repeat('#', bar), serverOf(split), keyOf(ranges.get(0).range().start()),
+        keyOf(ranges.get(0).range().stop())));
+      ranges.stream().skip(1).map(SizedRange::range).forEach(range -> text.append(String
+        .format(Locale.ROOT, line, "", "", "", "", keyOf(range.start()), keyOf(range.stop()))));
     }
     String loadLayout = "%6s  %10s  %s%n";
     text.append(String.format(Locale.ROOT, "%n" + loadLayout, "splits", "load", "server"));
-    loads().forEach(load -> text.append(String.format(Locale.ROOT, loadLayout,
-      splitsOn(load.getKey()), readable(load.getValue()), load.getKey())));
+    loads(LayoutReport::serverOf).forEach(load -> text.append(String.format(Locale.ROOT, loadLayout,
+      splitsOn(LayoutReport::serverOf, load.getKey()), readable(load.getValue()), load.getKey())));
     text.append(String.format(Locale.ROOT,
       "%nSplits: %d, with %s in all. The default plan has %d.%n"
         + "Balance: %.2f. The default plan has %.2f."
         + " (The busiest of %d slots over an equal share.)",
       splits.size(), readable(sizes.getSum()), defaults.size(), balance(splits), balance(defaults),
-      Math.max(1, splits.size())));
+      slots));
+    if (layout.slots.isPresent()) {
+      text.append(System.lineSeparator()).append("Waves: ").append(waves()).append('.');
+    }
     if (!sources.isEmpty()) {
       text.append(System.lineSeparator()).append("Source of the cuts: ")
         .append(String.join(", ", sources)).append('.');
@@ -133,11 +145,15 @@ public final class LayoutReport {
 
   private int widthOf(Function<SizedRange, String> column) {
     int widest = splits.stream().map(column).mapToInt(String::length).max().orElse(0);
-    return Math.max("host".length(), Math.min(MAX_PADDING, widest));
+    return Math.max("server".length(), Math.min(MAX_PADDING, widest));
   }
 
   private static String hostOf(SizedRange split) {
     return split.host().isEmpty() ? "-" : split.host();
+  }
+
+  private static String serverOf(SizedRange split) {
+    return split.server().isEmpty() ? "-" : split.server();
   }
 
   private static String keyOf(byte[] key) {
@@ -152,14 +168,16 @@ public final class LayoutReport {
 
   public String toJson(long millis) {
     JsonArray list = new JsonArray();
-    for (SizedRange split : splits) {
-      JsonObject entry = new JsonObject();
-      entry.addProperty("start", Bytes.toStringBinary(split.range().start()));
-      entry.addProperty("stop", Bytes.toStringBinary(split.range().stop()));
-      entry.addProperty("bytes", split.size());
+    for (int i = 0; i < splits.size(); i++) {
+      SizedRange split = splits.get(i);
+      JsonObject entry = jsonOf(split);
       JsonArray hosts = new JsonArray();
       Splitter.on(',').omitEmptyStrings().split(split.host()).forEach(hosts::add);
       entry.add("hosts", hosts);
+      entry.addProperty("server", split.server());
+      JsonArray ranges = new JsonArray();
+      tasks.get(i).ranges.forEach(range -> ranges.add(jsonOf(range)));
+      entry.add("ranges", ranges);
       list.add(entry);
     }
     JsonObject json = new JsonObject();
@@ -172,18 +190,33 @@ public final class LayoutReport {
     json.addProperty("defaultSplits", defaults.size());
     json.addProperty("defaultBalance", balance(defaults));
     JsonArray servers = new JsonArray();
-    for (Map.Entry<String, Long> load : loads()) {
+    for (Map.Entry<String, Long> load : loads(LayoutReport::hostOf)) {
       JsonObject server = new JsonObject();
       server.addProperty("host", load.getKey());
       server.addProperty("bytes", load.getValue());
-      server.addProperty("splits", splitsOn(load.getKey()));
+      server.addProperty("splits", splitsOn(LayoutReport::hostOf, load.getKey()));
       servers.add(server);
     }
     json.add("servers", servers);
+    JsonObject byServer = new JsonObject();
+    layout.tasksByServer().forEach(byServer::addProperty);
+    json.add("splitsByServer", byServer);
+    if (layout.slots.isPresent()) {
+      json.addProperty("slots", slots);
+      json.addProperty("waves", waves());
+    }
     JsonArray notes = new JsonArray();
     caveats.forEach(notes::add);
     json.add("caveats", notes);
     json.addProperty("planningMillis", millis);
     return json.toString();
+  }
+
+  private static JsonObject jsonOf(SizedRange rows) {
+    JsonObject entry = new JsonObject();
+    entry.addProperty("start", Bytes.toStringBinary(rows.range().start()));
+    entry.addProperty("stop", Bytes.toStringBinary(rows.range().stop()));
+    entry.addProperty("bytes", rows.size());
+    return entry;
   }
 }

@@ -16,15 +16,18 @@ package org.apache.hadoop.hbase.mapreduce.split;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapreduce.estimate.BestEffort;
+import org.apache.hadoop.hbase.mapreduce.estimate.EngineSlots;
 import org.apache.hadoop.hbase.mapreduce.estimate.LayeredEstimator;
 import org.apache.hadoop.hbase.mapreduce.estimate.RowCuts;
 import org.apache.hadoop.hbase.mapreduce.estimate.StoreFileToken;
@@ -34,6 +37,7 @@ import org.apache.hadoop.hbase.mapreduce.keyspace.Task;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.StoredScans;
+import org.apache.hadoop.hbase.util.Pair;
 import org.apache.hadoop.hbase.util.VersionInfo;
 import org.apache.yetus.audience.InterfaceAudience;
 import org.slf4j.Logger;
@@ -41,6 +45,7 @@ import org.slf4j.LoggerFactory;
 
 import org.apache.hbase.thirdparty.com.google.common.base.Stopwatch;
 import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
+import org.apache.hbase.thirdparty.com.google.common.collect.Maps;
 
 /**
  * Makes a job's tasks, for every input format and for SplitPlan. A format adds each scan with one
@@ -79,6 +84,7 @@ public final class Pipeline {
   }
 
   private final Configuration conf;
+  private final PlanSettings settings;
   /** Null if the job has none. */
   private final Planner planner;
   private final CutPolicy policy;
@@ -90,24 +96,25 @@ public final class Pipeline {
    */
   public Pipeline(Configuration conf, JobFormat format, String... olderKeys) {
     this.conf = conf;
-    PlanSettings settings = new PlanSettings(conf);
+    settings = new PlanSettings(conf);
     settings.warnOfUnusedKeys();
     LOG.info("Scan series {} on HBase {} plans splits by {}", SERIES_VERSION,
       VersionInfo.getVersion(),
       settings.plannerKey().orElse(settings.olderKey(olderKeys).orElse("region")));
-    planner = settings.plannerKey().map(key -> plannerOf(key, settings)).orElse(null);
     policy = new CutPolicy(conf, format, olderKeys);
+    planner = settings.plannerKey().map(this::plannerOf).orElse(null);
   }
 
-  private static Planner plannerOf(String key, PlanSettings settings) {
-    if (key.equals(PlanSettings.SKEW_RULE_KEY)) {
-      return new SkewRatioPlanner(settings);
-    }
+  private Planner plannerOf(String key) {
     LayeredEstimator estimator = LayeredEstimator.forPlanning(settings.conf());
+    if (key.equals(PlanSettings.SKEW_RULE_KEY)) {
+      return new SkewRatioPlanner(settings, estimator);
+    }
     return new EqualWorkPlanner(estimator,
       settings.isAutotuned() && !settings.count().isPresent()
         ? new AutotuneRule(settings, estimator)
-        : new SizeRule(settings));
+        : new SizeRule(settings),
+      policy);
   }
 
   /** Returns whether the job has a planner, which needs the regions' sizes. */
@@ -128,10 +135,11 @@ public final class Pipeline {
     // A limit that a subclass has set itself has always applied to each split.
     Optional<Integer> limit = StoredScans.limitOf(scan).filter(stored -> scan.getLimit() <= 0);
     if (limit.isPresent()) {
-      boolean oneTask = !data.isSnapshot() && SizedRange.runsOf(regions).size() <= 1;
+      boolean oneTask = (!data.isSnapshot() && SizedRange.runsOf(regions).size() <= 1)
+        || policy.allowsSeveralRanges(scan);
       policy.noteLimit(limit.get(), oneTask);
       input.limit = oneTask ? limit.get() : 0;
-      if (!data.isSnapshot()) {
+      if (oneTask || !data.isSnapshot()) {
         return false;
       }
     }
@@ -148,20 +156,31 @@ public final class Pipeline {
     List<Input> planned =
       inputs.stream().filter(input -> input.planned).collect(Collectors.toList());
     Layout layout = new Layout(!planned.isEmpty(), policy.mayShare());
+    layout.scans = inputs.size();
+    boolean mayPack = planner instanceof EqualWorkPlanner;
     if (layout.planned) {
+      layout.slots = mayPack ? EngineSlots.of(settings) : Optional.empty();
       for (Input input : planned) {
         input.splits = input.data.regionsOf(input.splits);
       }
       planner.plan(planned, layout);
     }
+    List<Pair<Input, SizedRange>> packed = new ArrayList<>();
     try (BestEffort effort = BestEffort.forPlanning("Cuts for which no row is found are dropped")) {
       for (Input input : inputs) {
         if (!input.planned) {
           layout.regions.addAll(input.regions);
         }
         addTasks(input, RowCuts.move(input.data, input.scan, input.regions, input.splits, effort),
-          layout);
+          layout.tasks, packed);
       }
+    }
+    packed.stream()
+      .collect(
+        Collectors.groupingBy(part -> part.getSecond().task(), TreeMap::new, Collectors.toList()))
+      .values().forEach(parts -> layout.tasks.add(taskOf(parts)));
+    if (mayPack) {
+      settings.perServer().ifPresent(bound -> warnOfServersAbove(bound, layout));
     }
     if (layout.planned) {
       LOG.info("Planned in {} ms: {}", time.elapsed(TimeUnit.MILLISECONDS), layout);
@@ -169,13 +188,45 @@ public final class Pipeline {
     return layout;
   }
 
-  private static void addTasks(Input input, List<SizedRange> splits, Layout layout) {
-    TableName table = input.data.name();
-    if (input.limit > 0 && !splits.isEmpty()) {
-      layout.tasks.add(new Task(table, input.scan,
-        input.scan.isReversed() ? Lists.reverse(splits) : splits, input.limit, null));
-    } else {
-      splits.forEach(split -> layout.tasks.add(new Task(table, input.scan, split)));
+  private void warnOfServersAbove(int bound, Layout layout) {
+    Map<String, Long> above = Maps.filterEntries(layout.tasksByServer(),
+      server -> !server.getKey().isEmpty() && server.getValue() > bound);
+    if (!above.isEmpty() && !inputs.get(0).data.isSnapshot()) {
+      LOG.warn("{}={} is not met, because these servers have tasks that may not be combined: {}",
+        PlanSettings.PER_SERVER_KEY, bound, above);
     }
+  }
+
+  /** @param packed takes the splits that are only a part of a task */
+  private static void addTasks(Input input, List<SizedRange> splits, List<Task> tasks,
+    List<Pair<Input, SizedRange>> packed) {
+    if (input.limit > 0 && !splits.isEmpty()) {
+      tasks.add(taskOf(input, splits));
+      return;
+    }
+    for (SizedRange split : splits) {
+      if (split.task() == 0) {
+        tasks.add(new Task(input.data.name(), input.scan, split));
+      } else {
+        packed.add(Pair.newPair(input, split));
+      }
+    }
+  }
+
+  /** Makes a task of the scan whose rows it reads first. */
+  private static Task taskOf(List<Pair<Input, SizedRange>> parts) {
+    parts.sort(Comparator.comparing(Pair::getSecond, SizedRange.BY_START));
+    boolean reversed = parts.get(0).getFirst().scan.isReversed();
+    return taskOf(parts.get(reversed ? parts.size() - 1 : 0).getFirst(),
+      Lists.transform(parts, Pair::getSecond));
+  }
+
+  private static Task taskOf(Input input, List<SizedRange> parts) {
+    List<SizedRange> ranges = new ArrayList<>(parts);
+    ranges.sort(SizedRange.BY_START);
+    // A snapshot's regions are opened one by one.
+    ranges = input.data.isSnapshot() ? ranges : SizedRange.runsOf(ranges);
+    return new Task(input.data.name(), input.scan,
+      input.scan.isReversed() ? Lists.reverse(ranges) : ranges, input.limit, null);
   }
 }

@@ -14,8 +14,10 @@
 package org.apache.hadoop.hbase.mapreduce.split;
 
 import java.io.IOException;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.apache.hadoop.hbase.mapreduce.estimate.Estimate;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
@@ -26,10 +28,12 @@ import org.apache.yetus.audience.InterfaceAudience;
 class SizeRule {
   final long targetSize;
   final Optional<Integer> count;
+  final Optional<Integer> perServer;
 
   SizeRule(PlanSettings settings) {
     targetSize = settings.targetSize();
     count = settings.count();
+    perServer = settings.perServer();
   }
 
   /** Returns whether a split may run from one region into the next. */
@@ -37,9 +41,14 @@ class SizeRule {
     return true;
   }
 
-  /** Returns the size of the splits of one scan, which has at least one region. */
-  double splitSize(List<Estimate> scan, long bytesOfJob) {
-    return count.map(splits -> bytesOfJob / (double) splits).orElse((double) targetSize);
+  /** Returns the size that no split of a job with these regions should exceed. */
+  double sizeLimit(List<Estimate> regions) {
+    return (double) targetSize;
+  }
+
+  /** Returns the size of its splits. */
+  double splitSize(List<Estimate> regions) {
+    return count.map(splits -> sizeOf(regions) / (double) splits).orElse(sizeLimit(regions));
   }
 
   /**
@@ -49,7 +58,9 @@ class SizeRule {
   int[] settle(long[] wanted, List<List<Estimate>> stretches) throws IOException {
     long[] sizes = stretches.stream().mapToLong(SizeRule::sizeOf).toArray();
     if (count.isPresent()) {
-      return EqualCuts.allot(sizes, count.get());
+      return new Packer(LongStream.of(sizes)
+        .mapToObj(size -> new Packer.Load(size, "", 1, count.get())).collect(Collectors.toList()),
+        Collections.emptyMap()).allot(count.get());
     }
     if (LongStream.of(wanted).sum() > PlanSettings.MAX_SPLITS) {
       throw new IllegalArgumentException(
@@ -57,6 +68,20 @@ class SizeRule {
           + " bytes into more than the " + PlanSettings.MAX_SPLITS + " splits allowed");
     }
     return LongStream.of(wanted).mapToInt(Math::toIntExact).toArray();
+  }
+
+  /** Returns the most tasks of a server that would have this many without needless cuts. */
+  long boundOf(long needed) {
+    return perServer.orElse(PlanSettings.MAX_SPLITS);
+  }
+
+  /** Returns whether cutting the region can pay. */
+  boolean mayCut(Estimate region) throws IOException {
+    return true;
+  }
+
+  int mostSplits() {
+    return PlanSettings.MAX_SPLITS;
   }
 
   static long sizeOf(List<Estimate> regions) {

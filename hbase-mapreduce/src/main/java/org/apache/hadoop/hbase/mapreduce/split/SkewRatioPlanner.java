@@ -21,14 +21,21 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapreduce.estimate.BestEffort;
+import org.apache.hadoop.hbase.mapreduce.estimate.Estimate;
+import org.apache.hadoop.hbase.mapreduce.estimate.LayeredEstimator;
+import org.apache.hadoop.hbase.mapreduce.estimate.RegionScan;
 import org.apache.hadoop.hbase.mapreduce.estimate.RowProbe;
+import org.apache.hadoop.hbase.mapreduce.keyspace.FilterKeys;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange.Basis;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.yetus.audience.InterfaceAudience;
+
+import org.apache.hbase.thirdparty.com.google.common.collect.Streams;
 
 /**
  * Evens out skew by comparing each region with the mean size of the regions that its scan touches.
@@ -44,8 +51,10 @@ import org.apache.yetus.audience.InterfaceAudience;
 final class SkewRatioPlanner implements Pipeline.Planner {
   private final double ratio;
   private final MidKey midKey;
+  private final LayeredEstimator estimator;
 
-  SkewRatioPlanner(PlanSettings settings) {
+  SkewRatioPlanner(PlanSettings settings, LayeredEstimator estimator) {
+    this.estimator = estimator;
     ratio = settings.skewRatio();
     midKey = settings.hasTextKeys() ? MidKey.TEXT : MidKey.BINARY;
   }
@@ -55,17 +64,42 @@ final class SkewRatioPlanner implements Pipeline.Planner {
     try (BestEffort effort =
       BestEffort.forPlanning("Large regions are cut between their boundaries")) {
       for (Pipeline.Input input : scans) {
+        input.splits = withTrueSizes(input);
         layout.regions.addAll(input.splits);
         input.splits = apply(input, effort);
       }
+    } finally {
+      estimator.close();
     }
     layout.blindSpots.add("anything but the sizes of whole regions");
   }
 
+  private static double meanOf(List<SizedRange> regions) {
+    return regions.stream().filter(SkewRatioPlanner::isSized).mapToLong(SizedRange::size).average()
+      .orElse(0);
+  }
+
+  /** Measures the regions that are reported as the least size there is, where that matters. */
+  private List<SizedRange> withTrueSizes(Pipeline.Input input) throws IOException {
+    double mean = meanOf(input.splits);
+    Scan all = new Scan();
+    FilterKeys keys = new FilterKeys(all);
+    List<Estimate> regions = input.splits.stream()
+      .map(region -> new Estimate(new RegionScan(
+        region.part(region.region().map(KeyRange::of).orElse(region.range()), region.size()),
+        input.data, all, keys)))
+      .collect(Collectors.toList());
+    LayeredEstimator.update(regions,
+      region -> region.basis() == Basis.REPORT && region.size() == Estimate.MEGABYTE
+        && Estimate.MEGABYTE > LayeredEstimator.TOLERANCE * mean,
+      tiny -> estimator.measure(tiny, region -> mean));
+    return Streams.zip(input.splits.stream(), regions.stream(),
+      (split, region) -> split.part(split.range(), region.size())).collect(Collectors.toList());
+  }
+
   private List<SizedRange> apply(Pipeline.Input input, BestEffort effort) throws IOException {
     List<SizedRange> regions = input.splits;
-    double mean = regions.stream().filter(SkewRatioPlanner::isSized).mapToLong(SizedRange::size)
-      .average().orElse(0);
+    double mean = meanOf(regions);
     Iterator<KeyRange> rowBounds = effort
       .improve(
         regions.stream().filter(region -> isLarge(region, mean)).map(SizedRange::range)

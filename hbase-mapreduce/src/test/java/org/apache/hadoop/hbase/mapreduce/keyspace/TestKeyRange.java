@@ -146,10 +146,12 @@ public class TestKeyRange {
 
   @Test
   public void testFromTo() {
-    assertEquals("[a, a\\x00)", KeyRange.fromTo(toBytes("a"), toBytes("a"), false, true).toString());
+    assertEquals("[a, a\\x00)",
+      KeyRange.fromTo(toBytes("a"), toBytes("a"), false, true).toString());
     assertTrue(KeyRange.fromTo(toBytes("a"), toBytes("a"), false, false).isEmpty());
     assertEquals("[a, c)", KeyRange.fromTo(toBytes("a"), toBytes("c"), false, true).toString());
-    assertEquals("[a\\x00, c\\x00)", KeyRange.fromTo(toBytes("c"), toBytes("a"), true, true).toString());
+    assertEquals("[a\\x00, c\\x00)",
+      KeyRange.fromTo(toBytes("c"), toBytes("a"), true, true).toString());
     assertEquals("[, )", KeyRange.fromTo(Keys.OPEN, Keys.OPEN, true, true).toString());
   }
 }

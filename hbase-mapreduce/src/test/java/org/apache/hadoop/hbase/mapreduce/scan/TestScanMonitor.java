@@ -31,6 +31,8 @@ import org.apache.hadoop.hbase.client.metrics.ScanMetrics;
 import org.apache.hadoop.hbase.mapreduce.ByteBasedRowKeyProgress;
 import org.apache.hadoop.hbase.mapreduce.Seeds;
 import org.apache.hadoop.hbase.mapreduce.TaskReporter;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
+import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
 import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.SmallTests;
@@ -55,14 +57,16 @@ public class TestScanMonitor {
   private final TaskAttemptContext context =
     new TaskAttemptContextImpl(conf, new TaskAttemptID(), reporter);
   private final ScanMetrics metrics = new ScanMetrics();
-  private SplitProgress progress;
+  private TaskProgress progress;
   private long millis;
   private int clockReads;
 
   /** Returns the monitor of a split from row 0 to row 100, as one byte. */
   private ScanMonitor monitor(TaskHandle task) throws IOException {
     Scan scan = new Scan().withStartRow(new byte[]{0}).withStopRow(new byte[]{100});
-    progress = new SplitProgress(new ByteBasedRowKeyProgress(), scan, null, null);
+    progress = new TaskProgress(Arrays.asList(SizedRange.unsized(KeyRange.of(scan))));
+    progress.moveTo(KeyRange.of(scan));
+    progress.estimate(range -> new SplitProgress(new ByteBasedRowKeyProgress(), scan, null, null));
     return new ScanMonitor(new ReadSettings(conf), task, progress, () -> {
       metrics.getMetricsMap().forEach(task::count);
       return true;

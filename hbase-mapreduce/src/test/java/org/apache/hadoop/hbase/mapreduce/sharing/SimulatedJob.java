@@ -33,6 +33,8 @@ import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Result;
@@ -105,7 +107,9 @@ final class SimulatedJob {
       splits.add(range.applyTo(scan));
       tasks.add(new Task(TableName.META_TABLE_NAME, scan, SizedRange.unsized(range)));
     }
-    tickets = SharedPlan.tickets(tasks, URI.create("memory"));
+    tickets = SharedPlan.tickets(tasks,
+      Collections.singleton(IntStream.range(0, tasks.size()).boxed().collect(Collectors.toList())),
+      URI.create("memory"));
   }
 
   /** Runs the job, and asserts that it ends with each result once. */

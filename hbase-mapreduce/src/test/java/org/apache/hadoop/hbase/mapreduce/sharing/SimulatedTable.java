@@ -176,7 +176,7 @@ final class SimulatedTable {
     }
 
     @Override
-    public String hostOf(KeyRange range) {
+    public String serverOf(KeyRange range) {
       return "host" + rowsBefore(range.start()) % 2;
     }
   }

@@ -19,6 +19,7 @@ import static org.junit.Assert.assertEquals;
 import java.io.IOException;
 import java.net.URI;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
@@ -62,7 +63,8 @@ public class TestSharingAttempt {
   private static void runRetry(LongSupplier clock) throws IOException {
     Scan scan = new Scan();
     Task task = new Task(TableName.META_TABLE_NAME, scan, SizedRange.unsized(KeyRange.ALL));
-    List<Ticket> tickets = SharedPlan.tickets(Arrays.asList(task, task), URI.create("memory"));
+    List<Ticket> tickets = SharedPlan.tickets(Arrays.asList(task, task),
+      Collections.singleton(Arrays.asList(0, 1)), URI.create("memory"));
     MemoryLedger ledger = new MemoryLedger();
     Random random = new Random(0);
     new Board(ledger, tickets.get(0), Ticket.shapeOf(scan), random).setBusy();

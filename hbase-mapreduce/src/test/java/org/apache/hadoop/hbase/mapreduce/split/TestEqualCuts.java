@@ -13,7 +13,6 @@
  */
 package org.apache.hadoop.hbase.mapreduce.split;
 
-import static org.junit.Assert.assertArrayEquals;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
 
@@ -80,12 +79,6 @@ public class TestEqualCuts {
         assertTrue(splits.get(i - 1).range().isFollowedBy(splits.get(i).range()));
       }
     });
-  }
-
-  @Test
-  public void testEachFurtherSplitGoesWhereSplitsAreLargest() {
-    assertArrayEquals(new int[]{1, 6, 1}, EqualCuts.allot(new long[]{10, 60, 0}, 8));
-    assertArrayEquals(new int[]{1, 1, 1}, EqualCuts.allot(new long[]{10, 60, 0}, 2));
   }
 
   @Test
