@@ -13,6 +13,8 @@ local job runner. Each task's bar is the progress that its record reader reports
                   equal-work splits, unless -D chooses a planner.
   --stragglers    Makes one run of 5% of the rows 50 times as costly, and runs both jars side by
                   side. In ours, the tasks share work.
+  --small-regions Makes 120 regions and a task's start take a second, and runs both jars side by
+                  side. Ours packs the regions for its 16 slots.
   --design NAME   The row keys: sequential-long (default), random-binary, md5-hex, uuid,
                   padded-decimal, long-prefix, salted-time, iso-time, reverse-domain, zipf-tenant
                   or two-clusters.

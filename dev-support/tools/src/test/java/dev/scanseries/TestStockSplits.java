@@ -17,6 +17,7 @@ import static org.apache.hadoop.hbase.util.Bytes.toBytes;
 import static org.apache.hadoop.hbase.util.Bytes.toStringBinary;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertSame;
+import static org.junit.Assert.assertThrows;
 import static org.junit.Assert.assertTrue;
 
 import java.io.IOException;
@@ -55,6 +56,7 @@ import org.junit.BeforeClass;
 import org.junit.ClassRule;
 import org.junit.Test;
 
+import org.apache.hbase.thirdparty.com.google.common.collect.Iterables;
 import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 import org.apache.hbase.thirdparty.com.google.common.collect.Maps;
 
@@ -203,6 +205,24 @@ public class TestStockSplits {
         assertTrue(totals.toString(), totals.get(0).get("BYTES_IN_RESULTS") > 0);
         assertEquals(format.name(), totals.get(0), totals.get(1));
       }
+    }
+  }
+
+  @Test
+  public void testStockRefusesASplitOfSeveralRanges() throws Exception {
+    List<ScanJob> jobs =
+      Lists.newArrayList(new ScanJob(CLUSTER, Format.MULTI_TABLE, table, new Scan())
+        .withScans(Arrays.asList(between("r000", "r005"), between("r010", "r015"))));
+    for (Format format : Arrays.asList(Format.SNAPSHOT, Format.MAPRED_SNAPSHOT)) {
+      jobs.add(new ScanJob(CLUSTER, format, table, new Scan()));
+    }
+    for (ScanJob job : jobs) {
+      Writable split = Iterables.getOnlyElement(
+        job.set(PlanSettings.AUTOTUNE_KEY, true).set(PlanSettings.SLOTS_KEY, 1).splits()).writable;
+      Writable ofStock = (Writable) ReflectionUtils
+        .newInstance(Jar.STOCK.loader().loadClass(split.getClass().getName()), null);
+      assertThrows(job.toString(), RuntimeException.class,
+        () -> Writables.copyWritable(split, ofStock));
     }
   }
 }

@@ -36,6 +36,7 @@ import org.apache.hadoop.hbase.mapreduce.TaskReporter;
 import org.apache.hadoop.hbase.mapreduce.Warnings;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
+import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.hive.hbase.HiveHBaseTableInputFormat;
 import org.apache.hadoop.hive.hbase.ResultWritable;
 import org.apache.hadoop.io.WritableUtils;
@@ -51,7 +52,7 @@ import org.junit.Test;
 /** Hive's input format, which subclasses ours and never calls TableInputFormat.setConf. */
 public class TestOnHive {
   @ClassRule
-  public static final SharedCluster CLUSTER = new SharedCluster();
+  public static final SharedCluster CLUSTER = new SharedCluster(2);
 
   private static final List<byte[]> ROWS = KeyDesign.ZIPF_TENANT.keys(8000);
 
@@ -98,6 +99,7 @@ public class TestOnHive {
           Math.max(worstProgress, Math.abs(progress.get(i) - i / (double) progress.size()));
       }
     }
+    rows.sort(Bytes.BYTES_COMPARATOR);
     assertEquals(Keys.text(ROWS), Keys.text(rows));
   }
 
@@ -161,5 +163,14 @@ public class TestOnHive {
     conf.setInt(TableInputFormat.SCAN_CACHEDROWS, 77);
     readAllRows();
     assertEquals(Collections.singleton(77), cachings);
+  }
+
+  /** The regions lie on the two servers in turn, so each task has three ranges. */
+  @Test
+  public void testNoRangeOfAPackedTaskIsLost() throws Exception {
+    conf.setBoolean(PlanSettings.AUTOTUNE_KEY, true);
+    conf.setInt(PlanSettings.PER_SERVER_KEY, 1);
+    readAllRows();
+    assertEquals(2, counts.size());
   }
 }

@@ -127,4 +127,14 @@ public class TestOnSpark {
       assertTrue(input + " " + rows, rows.getMax() <= 1.05 * rows.getAverage());
     }
   }
+
+  @Test
+  public void testPackingForAGivenNumberOfSlots() throws Exception {
+    String output = run(job().set(PlanSettings.AUTOTUNE_KEY, true).set(PlanSettings.SLOTS_KEY, 2));
+    for (String input : INPUTS) {
+      IntSummaryStatistics rows = partitions(output, input);
+      assertEquals(input, ROWS.size(), rows.getSum());
+      assertTrue(input + " " + rows, rows.getCount() == 2 && rows.getMax() < 10_500);
+    }
+  }
 }

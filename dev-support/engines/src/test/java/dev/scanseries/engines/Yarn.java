@@ -136,6 +136,16 @@ final class Yarn extends ExternalResource {
     yarn.stop();
   }
 
+  SharedCluster hbase() {
+    return hbase;
+  }
+
+  /** Takes a snapshot of the table, and returns its name. */
+  String snapshot() throws IOException {
+    hbase.snapshot(table);
+    return table.getNameAsString();
+  }
+
   TableName table() {
     return table;
   }

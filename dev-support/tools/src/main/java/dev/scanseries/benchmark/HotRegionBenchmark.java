@@ -22,7 +22,6 @@ import dev.scanseries.Work;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -37,10 +36,7 @@ import org.apache.commons.math3.stat.descriptive.SummaryStatistics;
 import org.apache.commons.math3.stat.descriptive.SynchronizedSummaryStatistics;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.hbase.LocalHBaseCluster;
-import org.apache.hadoop.hbase.ServerName;
 import org.apache.hadoop.hbase.TableName;
-import org.apache.hadoop.hbase.client.RegionInfo;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.io.hfile.BlockCache;
 import org.apache.hadoop.hbase.mapreduce.KeyDesign;
@@ -54,7 +50,6 @@ import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.regionserver.HRegion;
 import org.apache.hadoop.hbase.regionserver.HRegionServer;
 import org.apache.hadoop.hbase.util.Bytes;
-import org.apache.hadoop.hbase.util.JVMClusterUtil;
 import org.apache.hadoop.io.NullWritable;
 import org.apache.hadoop.mapreduce.InputFormat;
 import org.apache.hadoop.mapreduce.Job;
@@ -66,7 +61,6 @@ import org.apache.hadoop.mapreduce.lib.output.NullOutputFormat;
 public final class HotRegionBenchmark {
   private static final int ROWS = 80_000;
   private static final int REGIONS = 16;
-  private static final int SERVERS = 4;
   private static final int SLOTS = 8;
   private static final String SLOTS_KEY = "mapreduce.local.map.tasks.maximum";
   private static final double MS_PER_ROW = 0.5;
@@ -102,28 +96,11 @@ public final class HotRegionBenchmark {
 
   private HotRegionBenchmark(SharedCluster cluster) throws Exception {
     this.cluster = cluster;
-    LocalHBaseCluster local = cluster.util().getMiniHBaseCluster().hbaseCluster;
-    for (int i = 1; i < SERVERS; i++) {
-      // Hadoop tells servers apart by their hosts, so each gets a loopback address of its own.
-      Configuration conf = new Configuration(local.getConfiguration());
-      conf.set("hbase.unsafe.regionserver.hostname", "127.0.0." + (i + 1));
-      conf.set("hbase.regionserver.ipc.address", "127.0.0." + (i + 1));
-      JVMClusterUtil.RegionServerThread server = local.addRegionServer(conf, i);
-      server.start();
-      server.waitForServerOnline();
-    }
+    FourServers servers = new FourServers(cluster);
     List<byte[]> rows = KeyDesign.PADDED_DECIMAL.keys(ROWS);
     table = Tables.load(cluster, cluster.newTable(), rows,
       Tables.skewed(rows, REGIONS, REGIONS / 2), 1024);
-    // The master's placement varies from run to run, and the figures depend on it.
-    List<RegionInfo> regions = cluster.admin().getRegions(table);
-    regions.sort(RegionInfo.COMPARATOR);
-    for (int i = 0; i < regions.size(); i++) {
-      ServerName server = local.getRegionServer(i % SERVERS).getServerName();
-      cluster.util().moveRegionAndWait(regions.get(i), server);
-      HOSTS.put(regions.get(i).getStartKey(), server.getHostname());
-    }
-    assertEquals(SERVERS, new HashSet<>(HOSTS.values()).size());
+    HOSTS.putAll(servers.deal(table));
     hotHost = HOSTS.floorEntry(rows.get(ROWS / 2)).getValue();
   }
 

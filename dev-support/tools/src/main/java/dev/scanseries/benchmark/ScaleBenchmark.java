@@ -58,7 +58,8 @@ public final class ScaleBenchmark {
     Report report = new Report(
       "Planning: seconds, median (range) of 9, in a heap of "
         + (Runtime.getRuntime().maxMemory() >> 20) + " MB",
-      "regions", "stock", "ours", "the index reads alone", "ours less the reads, over stock");
+      "regions", "stock", "ours", "the index reads alone", "ours less the reads, over stock",
+      "ours, packed for 2,000 slots");
     for (int regions : new int[]{10_000, 100_000}) {
       MockCluster cluster = new MockCluster(i -> "localhost",
         IntStream.range(0, regions).map(i -> i % 100 == 50 ? 4096 : 1024).toArray());
@@ -67,6 +68,8 @@ public final class ScaleBenchmark {
       ScanJob stock = Jar.STOCK.runs(cluster.job(Format.TABLE, new Scan()));
       ScanJob ours = cluster.job(Format.TABLE, new Scan()).set(PlanSettings.EQUAL_WORK_KEY, true)
         .set(HConstants.HBASE_DIR, root);
+      ScanJob packed = cluster.job(Format.TABLE, new Scan()).set(PlanSettings.EQUAL_WORK_KEY, true)
+        .set(HConstants.HBASE_DIR, root).set(PlanSettings.SLOTS_KEY, 2000);
       List<Callable<KeyDistribution>> reads = new ArrayList<>();
       for (int i = 50; i < regions; i += 100) {
         RegionInfo region = cluster.region(i);
@@ -81,11 +84,14 @@ public final class ScaleBenchmark {
       List<DescriptiveStatistics> times =
         Report.interleaved(9, () -> seconds(regions, () -> stock.splits().size()),
           () -> seconds(regions / 100 * 103, () -> ours.splits().size()),
-          () -> seconds(reads.size(), () -> (int) BestEffort.forPlanning("A read failed")
-            .runAll(reads).stream().filter(Optional::isPresent).count()));
+          () -> seconds(reads.size(),
+            () -> (int) BestEffort.forPlanning("A read failed").runAll(reads).stream()
+              .filter(Optional::isPresent).count()),
+          () -> seconds(1, () -> Integer.signum(packed.splits().size())));
       report.row(regions, Report.spread(times.get(0)), Report.spread(times.get(1)),
         Report.spread(times.get(2)),
-        (Report.median(times.get(1)) - Report.median(times.get(2))) / Report.median(times.get(0)));
+        (Report.median(times.get(1)) - Report.median(times.get(2))) / Report.median(times.get(0)),
+        Report.spread(times.get(3)));
     }
     timeRange();
   }

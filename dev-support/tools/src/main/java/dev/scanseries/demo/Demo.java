@@ -52,6 +52,8 @@ public final class Demo {
   private static final long REFRESH_MS = 150;
   private static final int REGIONS = 4;
   private static final int SKEWED_REGIONS = 8;
+  private static final int SMALL_REGIONS = 120;
+  private static final int START_MS = 1000;
   private static final List<String> PLANNER_KEYS = Arrays.asList(PlanSettings.EQUAL_WORK_KEY,
     PlanSettings.SKEW_RULE_KEY, TableInputFormatBase.MAPREDUCE_INPUT_AUTOBALANCE,
     TableInputFormatBase.NUM_MAPPERS_PER_REGION);
@@ -64,7 +66,7 @@ public final class Demo {
     this.options = options;
     jars = options.stock
       ? Arrays.asList(Jar.STOCK)
-      : options.skewed || options.stragglers
+      : options.skewed || options.stragglers || options.smallRegions
         ? Arrays.asList(Jar.values())
         : Arrays.asList(Jar.OURS);
     if (
@@ -79,6 +81,10 @@ public final class Demo {
     }
     if (options.stragglers && !options.stock) {
       settings.put(PlanSettings.SHARING_KEY, "true");
+    }
+    if (options.smallRegions && !options.stock) {
+      settings.put(PlanSettings.AUTOTUNE_KEY, "true");
+      settings.put(PlanSettings.SLOTS_KEY, "auto");
     }
     settings.putAll(options.settings);
     if (!options.stock) {
@@ -110,7 +116,8 @@ public final class Demo {
     SharedCluster cluster = Tables.start(new SharedCluster());
     List<byte[]> boundaries = options.skewed
       ? Tables.skewed(options.keys, SKEWED_REGIONS, SKEWED_REGIONS / 2)
-      : Tables.even(options.keys, options.stragglers ? SKEWED_REGIONS : REGIONS);
+      : Tables.even(options.keys,
+        options.smallRegions ? SMALL_REGIONS : options.stragglers ? SKEWED_REGIONS : REGIONS);
     System.out.printf(Locale.ROOT, "Loading %,d rows with %s into %d regions.%n",
       options.keys.size(), options.keysName, boundaries.size() + 1);
     // 40 MB where the rows allow, because servers report sizes in whole megabytes.
@@ -120,6 +127,10 @@ public final class Demo {
       options.delayMs);
     if (options.stragglers) {
       System.out.println("One row in 20, all in one run of keys, takes 50 times as long.");
+    }
+    if (options.smallRegions) {
+      System.out
+        .println("Each task takes " + START_MS + " ms to start, to stand for its container.");
     }
     settings.forEach((key, value) -> System.out.println("  -D " + key + "=" + value));
 
@@ -142,6 +153,7 @@ public final class Demo {
     JobConf conf = LocalJobs.conf(cluster, jar);
     settings.forEach(conf::set);
     conf.setDouble(WatchedInputFormat.DELAY_KEY, options.delayMs);
+    conf.setInt(WatchedInputFormat.START_KEY, options.smallRegions ? START_MS : 0);
     if (options.stragglers) {
       Work.setHotRange(conf, options.keys);
     }

@@ -40,6 +40,7 @@ final class DemoOptions {
   final boolean stock;
   final boolean skewed;
   final boolean stragglers;
+  final boolean smallRegions;
   final String keysName;
   final List<byte[]> keys;
   final double delayMs;
@@ -51,6 +52,8 @@ final class DemoOptions {
     stock = line.hasOption("stock");
     skewed = line.hasOption("skewed");
     stragglers = line.hasOption("stragglers");
+    smallRegions = line.hasOption("small-regions");
+    Validate.isTrue(!smallRegions || !skewed, "--small-regions does not go with --skewed");
     if (line.hasOption("keys")) {
       Validate.isTrue(!line.hasOption("design") && !line.hasOption("rows"),
         "--keys goes with neither --design nor --rows");
@@ -79,7 +82,7 @@ final class DemoOptions {
   private static CommandLine parse(String... args) {
     Options options =
       new Options().addOption(Option.builder("D").numberOfArgs(2).valueSeparator('=').build());
-    Stream.of("stock", "skewed", "stragglers")
+    Stream.of("stock", "skewed", "stragglers", "small-regions")
       .forEach(name -> options.addOption(null, name, false, null));
     Stream.of("design", "keys", "rows", "delay")
       .forEach(name -> options.addOption(null, name, true, null));

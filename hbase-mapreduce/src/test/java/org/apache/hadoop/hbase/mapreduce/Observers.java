@@ -25,11 +25,11 @@ public final class Observers {
   private Observers() {
   }
 
-  /** Returns an observer that gives this answer when the hook of that name is called. */
-  public static Optional<RegionObserver> on(String hook, Answer<?> answer) {
+  /** Returns an observer that gives this answer when a hook is called whose name matches. */
+  public static Optional<RegionObserver> on(String hooks, Answer<?> answer) {
     return Optional.of(mock(RegionObserver.class,
       withSettings().stubOnly()
-        .defaultAnswer(call -> call.getMethod().getName().equals(hook)
+        .defaultAnswer(call -> call.getMethod().getName().matches(hooks)
           ? answer.answer(call)
           : call.callRealMethod())));
   }

@@ -45,6 +45,7 @@ import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
 import org.apache.hadoop.hbase.mapreduce.sharing.SharedRanges;
+import org.apache.hadoop.hbase.mapreduce.sharing.VirtualTime;
 import org.apache.hadoop.hbase.testclassification.LargeTests;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.util.ToolRunner;
@@ -356,7 +357,12 @@ public class TestPacking {
       SharedTasks.share(CLUSTER, job(Format.TABLE, rows(0, 400))).set(PlanSettings.SLOTS_KEY, 4);
     List<List<Result>> tasks = SharedTasks.run(job.splits(), (number, split) -> {
       try (SplitReader reader = job.open(split)) {
-        return number == 0 ? SharedTasks.readSlowly(reader, Integer.MAX_VALUE) : reader.rest();
+        List<Result> results = new ArrayList<>();
+        for (Result result = reader.next(); result != null; result = reader.next()) {
+          results.add(result);
+          VirtualTime.sleep(number == 0 ? 1000 : 0);
+        }
+        return results;
       }
     });
     assertEquals(Keys.text(ROWS.subList(0, 400)),

@@ -31,12 +31,17 @@ final class ServerRoom {
   /** At this share of their pace, twice the readers still get 40% more rows a second. */
   private static final double KEPT_PACE = 0.7;
   private static final long WINDOW_MILLIS = 1000;
+  private static final int FETCHES_TO_HESITATE = 2;
 
   /** By the number of readers, the most rows that a millisecond of waiting has brought. */
   private final NavigableMap<Integer, Double> paces = new TreeMap<>();
   private Window earlier = new Window();
   private Window current = new Window();
   private long notedAt;
+  /** The wait for the last fetch that gave rows. */
+  private long fetchMillis;
+  /** Since when there have been takers, or the greatest value. */
+  private long takersSince = Long.MAX_VALUE;
 
   private static final class Window {
     long millis;
@@ -53,6 +58,7 @@ final class ServerRoom {
   void onResult(long waitedMillis, boolean isRow) {
     current.waited += waitedMillis;
     current.rows += isRow ? 1 : 0;
+    fetchMillis = isRow && waitedMillis > 0 ? waitedMillis : fetchMillis;
   }
 
   /** Notes how many tasks read from the server, this one among them. */
@@ -68,6 +74,19 @@ final class ServerRoom {
       current = new Window();
       current.fewestReaders = readers;
     }
+  }
+
+  /**
+   * Returns whether there are takers, and have been for long enough to look for a cut. That costs a
+   * slow server about as much as a fetch, and a task that ends soon anyway should not ask it of
+   * one.
+   */
+  boolean hasHesitated(long now, boolean anyTakers) {
+    takersSince = anyTakers ? Math.min(takersSince, now) : Long.MAX_VALUE;
+    long hesitation = FETCHES_TO_HESITATE * fetchMillis;
+    // The takers must not have given up by then.
+    return anyTakers
+      && (now - takersSince >= hesitation || hesitation > SharingAttempt.PATIENCE_MILLIS / 2);
   }
 
   int mostReaders() {

@@ -224,7 +224,10 @@ final class SharingAttempt implements Closeable {
     if (takers > 0 && offerUnbegunRanges(takers)) {
       return false;
     }
-    if (takers > 0 && cutter.estimate()) {
+    if (!room.hasHesitated(clock.getAsLong(), takers > 0)) {
+      return false;
+    }
+    if (cutter.estimate()) {
       // Another task may have made offers meanwhile.
       poll();
       takers = takers();

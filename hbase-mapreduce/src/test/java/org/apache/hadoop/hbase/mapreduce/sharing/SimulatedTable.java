@@ -177,7 +177,8 @@ final class SimulatedTable {
 
     @Override
     public String serverOf(KeyRange range) {
-      return "host" + rowsBefore(range.start()) % 2;
+      int row = rowsBefore(range.start());
+      return "host" + row / 100 % 2 + ":" + row / 100;
     }
   }
 }

@@ -14,6 +14,8 @@
 package org.apache.hadoop.hbase.mapreduce.sharing;
 
 import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertFalse;
+import static org.junit.Assert.assertTrue;
 
 import java.util.stream.IntStream;
 import org.apache.hadoop.hbase.HBaseClassTestRule;
@@ -51,6 +53,18 @@ public class TestServerRoom {
   public void testReadersThatWaitForTheirMappersAreASmallLoad() {
     assertEquals(8, roomAfter(1, 1000, 1));
     assertEquals(80, roomAfter(1, 100, 1), 1);
+  }
+
+  @Test
+  public void testTaskHesitatesForTwoFetchesUnlessTakersWouldLeave() {
+    ServerRoom room = new ServerRoom();
+    room.onResult(1000, true);
+    assertFalse(room.hasHesitated(0, true));
+    assertFalse(room.hasHesitated(1000, false));
+    assertFalse(room.hasHesitated(2000, true));
+    assertTrue(room.hasHesitated(4000, true));
+    room.onResult(3000, true);
+    assertTrue(room.hasHesitated(4001, true));
   }
 
   @Test
