@@ -178,7 +178,8 @@ public final class PackingBenchmark {
   }
 
   private static Scan scan(List<byte[]> rows, int first, int count) {
-    return new Scan().withStartRow(rows.get(first)).withStopRow(rows.get(first + count - 1), true);
+    return new Scan().withStartRow(rows.get(first))
+      .withStopRow(Bytes.add(rows.get(first + count - 1), new byte[1]));
   }
 
   private void fewRegions() throws Exception {

@@ -15,6 +15,7 @@ package org.apache.hadoop.hbase.mapreduce.keyspace;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -27,6 +28,7 @@ import org.apache.hadoop.hbase.filter.KeyOnlyFilter;
 import org.apache.hadoop.hbase.filter.MultiRowRangeFilter;
 import org.apache.hadoop.hbase.filter.PrefixFilter;
 import org.apache.hadoop.hbase.io.ImmutableBytesWritable;
+import org.apache.hadoop.hbase.util.Pair;
 import org.apache.yetus.audience.InterfaceAudience;
 
 import org.apache.hbase.thirdparty.com.google.common.collect.Range;
@@ -43,6 +45,11 @@ import org.apache.hadoop.hbase.shaded.protobuf.generated.HBaseProtos.BytesBytesP
  */
 @InterfaceAudience.Private
 public final class FilterKeys {
+  /** What marks a fixed byte in a fuzzy filter's stored mask, which differs between releases. */
+  private static final byte FIXED = fuzzyKeysOf(
+    new FuzzyRowFilter(Collections.singletonList(Pair.newPair(new byte[1], new byte[1])))).get(0)
+      .getSecond().byteAt(0);
+
   private final RangeSet<ImmutableBytesWritable> keys;
   /** False once a filter has been met that may drop rows or cells for another reason. */
   private boolean complete = true;
@@ -110,8 +117,7 @@ public final class FilterKeys {
   private static KeyRange withFixedStart(BytesBytesPair keyAndMask) {
     ByteString mask = keyAndMask.getSecond();
     int fixed = 0;
-    // The filter has rewritten its masks, so that -1 marks a byte that is fixed.
-    while (fixed < mask.size() && mask.byteAt(fixed) == -1) {
+    while (fixed < mask.size() && mask.byteAt(fixed) == FIXED) {
       fixed++;
     }
     return withPrefix(keyAndMask.getFirst().substring(0, fixed).toByteArray());

@@ -24,7 +24,6 @@ import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.CellComparator;
 import org.apache.hadoop.hbase.CellUtil;
 import org.apache.hadoop.hbase.DoNotRetryIOException;
-import org.apache.hadoop.hbase.PrivateCellUtil;
 import org.apache.hadoop.hbase.client.ClientUtil;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
@@ -223,7 +222,9 @@ final class ResumingScanner extends ForwardingScanner {
   }
 
   private static void add(Cell cell, CRC32 checksum) {
-    checksum.update(PrivateCellUtil.getCellKeySerializedAsKeyValueKey(cell));
+    checksum.update(CellUtil.makeColumn(CellUtil.cloneFamily(cell), CellUtil.cloneQualifier(cell)));
+    checksum.update(Bytes.toBytes(cell.getTimestamp()));
+    checksum.update(cell.getType().getCode());
     checksum.update(cell.getValueArray(), cell.getValueOffset(), cell.getValueLength());
   }
 

@@ -24,7 +24,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapreduce.estimate.Estimate;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.Task;

@@ -200,6 +200,7 @@ final class SimulatedJob {
             VirtualTime.work(attempt.pauseMillis());
           } else if (!result.isCursor()) {
             output.add(SimulatedTable.numberOf(result));
+            VirtualTime.work(reader.mapperMillis);
           }
         }
       } catch (IOException e) {

@@ -88,6 +88,8 @@ final class SimulatedTable {
     private boolean open;
     /** The attempt takes this many times as long for a row. */
     int slowness = 1;
+    /** What the last result takes a mapper. */
+    int mapperMillis;
     /** Says of every result that it ends its row. */
     boolean hidesParts;
 
@@ -128,7 +130,9 @@ final class SimulatedTable {
       }
       int row = ahead.peek();
       int parts = results.applyAsInt(row);
-      VirtualTime.work(slowness * cost.applyAsInt(row) / Math.max(1, parts));
+      // A row that a filter rejects costs the server its time, and any other the mapper.
+      mapperMillis = slowness * cost.applyAsInt(row) / Math.max(1, parts);
+      VirtualTime.work(parts == 0 ? mapperMillis : 0);
       Cell cell = new KeyValue(key(row), SharedCluster.FAMILY, null,
         Bytes.toBytes(row * MAX_RESULTS_OF_A_ROW + part));
       if (++part >= parts) {
