@@ -39,6 +39,14 @@ expect 0 'with the series' "$series" apply --base 2.5.13-hadoop3
 expect 0 '<hbase.version>2.5.13-hadoop3<' cat "$work/pom.xml"
 expect 0 'Exported' "$series" export
 expect 0 'are identical' diff -rs "$root/patches" "$copy/patches"
+expect 0 'with the series' "$series" apply --base 3.0.0-alpha-3
+expect 0 'Exported' "$series" export
+expect 0 'are identical' diff -rs "$root/patches" "$copy/patches"
+git clone --quiet "$work" "$tree"
+git -C "$tree" reset --quiet --hard stock
+expect 0 "Left out the series' tests: on HBase 3" "$series" apply "$tree"
+expect 0 '^$' echo "$(git -C "$tree" diff --stat origin/series -- '*/src/main/*' '*InputFormat*')"
+rm -rf "$tree"
 expect 0 'with the series' "$series" apply
 
 git clone --quiet "$work" "$tree"
@@ -53,8 +61,17 @@ expect 1 'patch failed: .*Driver.java' "$series" apply "$tree"
 expect 0 '^conflict$' git -C "$tree" log -1 --format=%s
 expect 0 'working tree clean' env LC_ALL=C git -C "$tree" status
 git -C "$tree" reset --quiet --hard stock
-expect 0 'Applied' "$series" apply "$tree"
-expect 0 RowKeyProgress.java ls "$tree/$java"
+# A tree that bans JUnit 4, and in which one of the tools differs.
+echo '<id>banned-junit4</id>' >"$tree/pom.xml"
+echo "class SyncTable {}" >"$tree/$java/SyncTable.java"
+git -C "$tree" add --all
+git -C "$tree" commit --quiet --message=fork
+expect 0 'Left out 6-tools-05.*does not fit' "$series" apply "$tree"
+cp "$scratch/output" "$scratch/applied"
+expect 0 'Left out 6-tools-06.*builds on 6-tools-05' cat "$scratch/applied"
+expect 0 "Left out the series' tests: they are JUnit 4" cat "$scratch/applied"
+expect 0 SharedRanges.java ls "$tree/$java/sharing"
+expect 0 '^2$' grep -c . <(git -C "$tree" diff --name-only stock -- '*/src/test/*')
 git -C "$tree" reset --quiet --hard stock
 expect 0 'Applied parts base,progress,status ' "$series" apply --parts ' Status' --no-tests "$tree"
 expect 0 ScanStatus.java ls "$tree/$java/scan"
@@ -71,6 +88,7 @@ expect 2 Usage "$series" apply --parts core
 printf 'b\r\n\r\na\r\nb\r\n\033[2J\r\n' >"$scratch/keys"
 expect 0 'counted 3 rows of 3' "$demo" --keys "$scratch/keys"
 expect 0 'ours: RowCounter counted 4,000 rows of 4,000' "$demo" --skewed --rows 4000 --delay 0.5
+expect 0 'ours: RowCounter counted 4,000 rows of 4,000' "$demo" --small-regions --rows 4000 --delay 0
 expect 0 'ours: RowCounter counted 4,000 rows of 4,000' "$demo" --stragglers --rows 4000 --delay 0.3
 expect 2 'no design .nope' "$demo" --design nope
 expect 2 'progress.class=no.Such' "$demo" -D hbase.mapreduce.rowkey.progress.class=no.Such
@@ -82,6 +100,10 @@ expect 1 'patch failed: .*/TableInputFormat.java:[0-9]+' \
   mvn --batch-mode --quiet --file "$copy/hbase-mapreduce" generate-sources
 expect 1 'patches/ has changed' "$series" export
 cp "$scratch/hook" "$hook"
+second=$copy/patches/hbase-3/${hook##*/}
+sed 's/^Forwarded: no/Forwarded: yes/' "$root/patches/hbase-3/${hook##*/}" >"$second"
+expect 1 'hbase-3/5-fixes-01.* differ' "$series" check
+cp "$root/patches/hbase-3/${hook##*/}" "$second"
 
 # From here on, a small series of its own keeps the tests quick.
 ours=$copy/$java

@@ -19,6 +19,7 @@ tree=$scratch/.series
 git -C "$root" ls-files -z pom.xml hbase-mapreduce/pom.xml dev-support |
   tar -C "$root" --null --files-from=- -cf - | tar -C "$scratch" -xf -
 mkdir "$scratch/patches"
+cp -R "$root/patches/hbase-3" "$scratch/patches"
 "$root/dev-support/series.sh" list --parts "$parts" | while read -r patch; do
   cp "$patch" "$scratch/patches"
 done
