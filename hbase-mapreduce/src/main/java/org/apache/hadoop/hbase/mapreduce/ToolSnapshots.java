@@ -15,6 +15,7 @@ package org.apache.hadoop.hbase.mapreduce;
 
 import java.io.IOException;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hbase.client.RegionInfo;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapreduce.TableSnapshotInputFormat.TableSnapshotRegionSplit;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
@@ -59,7 +60,9 @@ public final class ToolSnapshots {
   /** Gives a forward scan the bounds of the split, which may be only a part of its region. */
   public static void setBounds(Scan scan, TableSnapshotRegionSplit split) throws IOException {
     Scan ofSplit = TableMapReduceUtil.convertStringToScan(split.getDelegate().getScan());
-    KeyRange range = KeyRange.of(ofSplit).intersect(KeyRange.of(split.getRegion()));
+    RegionInfo region = split.getRegion();
+    KeyRange range =
+      KeyRange.of(ofSplit).intersect(KeyRange.of(region.getStartKey(), region.getEndKey()));
     scan.withStartRow(range.start()).withStopRow(range.stop());
   }
 }

@@ -312,7 +312,8 @@ final class RandomCase {
     settings.put(PlanSettings.SLOTS_KEY, pick("", "", 1, 2, 7));
     settings.put(PlanSettings.PER_SERVER_KEY, pick("", "", 1, 3));
     KeyRange all = KeyRange.of(scan);
-    if (!stateful && scan.getLimit() <= 0 && !all.isEmpty() && random.nextBoolean()) {
+    boolean divisible = !stateful && !rewritesSplits && scan.getLimit() <= 0;
+    if (divisible && !all.isEmpty() && !table.rows.isEmpty() && random.nextBoolean()) {
       List<Scan> scans = new ArrayList<>();
       for (KeyRange part : all.cutAt(Arrays.asList(Seeds.pick(random, table.rows),
         Seeds.pick(random, table.rows), Seeds.pick(random, table.rows)))) {

@@ -119,11 +119,13 @@ public class SharedCluster extends ExternalResource {
 
   @Override
   public void after() {
-    if (shared) {
-      return;
-    }
     try {
-      util.shutdownMiniCluster();
+      if (shared) {
+        // Its pools belong to the class's thread group, which ends with their last thread.
+        util.closeConnection();
+      } else {
+        util.shutdownMiniCluster();
+      }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -240,6 +240,8 @@ public class TestAutotune {
     assertEquals(1 + 16, mocked(new Scan(), 500).set(PlanSettings.SLOTS_KEY, 200).splits().size());
     assertEquals(40, mocked(new Scan(), 500).set(PlanSettings.SLOTS_KEY, 200)
       .set(PlanSettings.PER_SERVER_KEY, 40).splits().size());
+    assertEquals(64, mocked(new Scan(), 500).set(PlanSettings.SLOTS_KEY, 200)
+      .set(PlanSettings.PER_SERVER_KEY, 100).splits().size());
     // These need no cuts to fill the slots.
     assertEquals(50, mocked(new Scan(), IntStream.range(0, 100).map(i -> 100).toArray())
       .set(PlanSettings.SLOTS_KEY, 50).splits().size());
@@ -255,6 +257,10 @@ public class TestAutotune {
     }
     assertEquals(6, job.set(MRJobConfig.MAPREDUCE_JOB_DIR, "/staging").splits().size());
     assertEquals(4, job.set(MRJobConfig.JOB_RUNNING_MAP_LIMIT, 4).splits().size());
+    try (Warnings log = Warnings.andInfo()) {
+      assertEquals(1, job.set("mapreduce.framework.name", "yarn-tez").splits().size());
+      assertTrue(log.text(), log.text().contains("Planning without " + PlanSettings.SLOTS_KEY));
+    }
   }
 
   @Test

@@ -115,9 +115,9 @@ public class TestEqualWorkSplits {
   }
 
   @Test
-  public void testSnapshotRegionsAreOnlyCut() throws Exception {
+  public void testSnapshotMeetsTheCount() throws Exception {
     for (Format format : EnumSet.complementOf(EnumSet.copyOf(Format.live()))) {
-      assertEquals("raised to the regions", 5, job(format, skewed, new Scan(), 2).splits().size());
+      assertEquals(2, job(format, skewed, new Scan(), 2).splits().size());
       List<Integer> counts =
         Lists.transform(job(format, skewed, new Scan(), 11).readEach(), List::size);
       assertEquals(Arrays.asList(300, 300, 400), counts.subList(0, 3));

@@ -41,6 +41,7 @@ import org.apache.hadoop.hbase.client.RegionLocator;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.filter.KeyOnlyFilter;
+import org.apache.hadoop.hbase.filter.RandomRowFilter;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
@@ -178,7 +179,10 @@ public class TestPacking {
 
   @Test
   public void testCountBeatsSlotsAndCombinesASnapshotsRegions() throws Exception {
-    assertEquals(9, packed(Format.TABLE, 16).set(PlanSettings.COUNT_KEY, 9).splits().size());
+    for (int count : new int[]{2, 9}) {
+      assertEquals(count,
+        packed(Format.TABLE, 16).set(PlanSettings.COUNT_KEY, count).splits().size());
+    }
     List<List<Result>> tasks =
       job(Format.SNAPSHOT, new Scan()).set(PlanSettings.COUNT_KEY, 8).readEach();
     assertAllRows(tasks);
@@ -266,6 +270,16 @@ public class TestPacking {
             && status.contains("100%"));
       }
       assertEquals(format.name(), ROWS.size(), job.reporter().hbaseCounter("ROWS_SCANNED"));
+    }
+  }
+
+  @Test
+  public void testRangesWithoutRowsKeepTheTaskAlive() throws Exception {
+    for (Format format : EnumSet.of(Format.TABLE, Format.SNAPSHOT)) {
+      ScanJob job =
+        job(format, rows(0, 400).setFilter(new RandomRowFilter(-1))).set(PlanSettings.SLOTS_KEY, 4);
+      assertEquals(0, job.read().size());
+      assertTrue(format + " " + job.reporter().signsOfLife(), job.reporter().signsOfLife() >= 10);
     }
   }
 

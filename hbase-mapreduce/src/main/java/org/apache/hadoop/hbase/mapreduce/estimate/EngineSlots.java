@@ -52,13 +52,17 @@ public final class EngineSlots {
       return settings.slots();
     }
     JobConf conf = new JobConf(settings.conf());
-    // Spark's configuration names the local runner too, but only Hadoop's submission sets this.
-    if (conf.get(MRJobConfig.MAPREDUCE_JOB_DIR) == null) {
+    String engine = conf.getTrimmed(MRConfig.FRAMEWORK_NAME, MRConfig.LOCAL_FRAMEWORK_NAME);
+    boolean yarn = engine.equalsIgnoreCase(MRConfig.YARN_FRAMEWORK_NAME);
+    // Spark's configuration names the local runner too, but only Hadoop's submission has a
+    // directory.
+    if (
+      conf.get(MRJobConfig.MAPREDUCE_JOB_DIR) == null
+        || !(yarn || engine.equals(MRConfig.LOCAL_FRAMEWORK_NAME))
+    ) {
       LOG.info("{}: only a MapReduce job can ask its engine. Give a number.", CONSEQUENCE);
       return Optional.empty();
     }
-    boolean yarn =
-      MRConfig.YARN_FRAMEWORK_NAME.equalsIgnoreCase(conf.getTrimmed(MRConfig.FRAMEWORK_NAME));
     int limit = conf.getInt(MRJobConfig.JOB_RUNNING_MAP_LIMIT, 0);
     try (BestEffort effort = new BestEffort(CONSEQUENCE, PATIENCE, PATIENCE)) {
       Optional<Integer> slots =

@@ -143,6 +143,13 @@ public final class ScanMonitor {
     }
   }
 
+  /** Notes that a range has ended. Many in a row may give no result, and no heartbeat either. */
+  void onNextRange() {
+    task.keepAlive();
+    switchTo(false);
+    refresh(false);
+  }
+
   /** Notes that the reader stops, with or without a failure. */
   void onStop() {
     switchTo(true);

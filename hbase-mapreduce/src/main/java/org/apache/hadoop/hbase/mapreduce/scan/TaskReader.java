@@ -231,6 +231,7 @@ public final class TaskReader {
   private Result fetch() throws IOException {
     Result result = ranges.read(scanner);
     while (result == null && openNextRange()) {
+      monitor.onNextRange();
       result = ranges.read(scanner);
     }
     return result;

@@ -17,18 +17,16 @@ import java.io.DataInput;
 import java.io.IOException;
 import java.net.URI;
 import java.util.stream.IntStream;
-import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
+import org.apache.hadoop.hbase.mapreduce.settings.StoredScans;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.hbase.util.MD5Hash;
 import org.apache.yetus.audience.InterfaceAudience;
 
 import org.apache.hbase.thirdparty.com.google.common.io.ByteArrayDataOutput;
 import org.apache.hbase.thirdparty.com.google.common.io.ByteStreams;
-
-import org.apache.hadoop.hbase.shaded.protobuf.ProtobufUtil;
 
 /**
  * A split's place in a plan that shares work. It travels as an attribute of the split's scan,
@@ -72,9 +70,8 @@ public final class Ticket {
    * Returns a text that is equal for two scans that differ only in their bounds or block caching.
    */
   static String shapeOf(Scan scan) throws IOException {
-    Scan unbounded = new Scan(scan).withStartRow(HConstants.EMPTY_START_ROW)
-      .withStopRow(HConstants.EMPTY_END_ROW).setCacheBlocks(false);
-    return MD5Hash.getMD5AsHex(ProtobufUtil.toScan(unbounded).toByteArray());
+    return MD5Hash
+      .getMD5AsHex(Bytes.toBytes(StoredScans.withoutBounds(new Scan(scan).setCacheBlocks(false))));
   }
 
   byte[] bytes() {

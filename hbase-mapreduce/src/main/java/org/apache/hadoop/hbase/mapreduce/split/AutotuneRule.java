@@ -100,6 +100,11 @@ final class AutotuneRule extends SizeRule {
   }
 
   @Override
+  long mostPieces() {
+    return MAX_PIECES_OF_A_REGION;
+  }
+
+  @Override
   int mostSplits() {
     return Math.min(maxMaps, super.mostSplits());
   }

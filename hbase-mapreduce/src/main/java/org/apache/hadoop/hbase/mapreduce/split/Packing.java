@@ -41,7 +41,7 @@ final class Packing {
   private Packing(SizeRule rule, Optional<Integer> slots, List<Pipeline.Input> scans,
     CutPolicy policy) throws IOException {
     this.rule = rule;
-    this.slots = rule.count.isPresent() ? Optional.empty() : slots;
+    this.slots = slots;
     groups = ScanGroups.of(scans);
     scans.stream().filter(scan -> policy.allowsSeveralRanges(scan.scan)).forEach(withGaps::add);
   }
@@ -130,7 +130,8 @@ final class Packing {
       needed = 1;
       most = rule.count.get();
     } else if (slots.isPresent()) {
-      most = Math.max(needed, size / Estimate.MEGABYTE);
+      most = Math.max(needed,
+        Math.min(size / Estimate.MEGABYTE, stretch.regions.size() * rule.mostPieces()));
     } else {
       // Guessed sizes are no reason to make fewer tasks than the bound calls for.
       most = rule.mayCombine() && stretch.regions.stream().noneMatch(Estimate::isGuessed)

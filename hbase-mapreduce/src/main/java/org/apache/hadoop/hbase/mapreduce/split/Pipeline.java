@@ -159,7 +159,8 @@ public final class Pipeline {
     layout.scans = inputs.size();
     boolean mayPack = planner instanceof EqualWorkPlanner;
     if (layout.planned) {
-      layout.slots = mayPack ? EngineSlots.of(settings) : Optional.empty();
+      layout.slots =
+        mayPack && !settings.count().isPresent() ? EngineSlots.of(settings) : Optional.empty();
       for (Input input : planned) {
         input.splits = input.data.regionsOf(input.splits);
       }
@@ -179,7 +180,7 @@ public final class Pipeline {
       .collect(
         Collectors.groupingBy(part -> part.getSecond().task(), TreeMap::new, Collectors.toList()))
       .values().forEach(parts -> layout.tasks.add(taskOf(parts)));
-    if (mayPack) {
+    if (mayPack || layout.mayShare) {
       settings.perServer().ifPresent(bound -> warnOfServersAbove(bound, layout));
     }
     if (layout.planned) {

@@ -80,6 +80,11 @@ class SizeRule {
     return true;
   }
 
+  /** Returns into how many pieces a region may be cut, unless the target size asks for more. */
+  long mostPieces() {
+    return PlanSettings.MAX_SPLITS;
+  }
+
   int mostSplits() {
     return PlanSettings.MAX_SPLITS;
   }

@@ -75,6 +75,7 @@ public class TestSharingAttempt {
     retry.start();
     for (int row = 0; row < ROWS; row++) {
       assertArrayEquals(SimulatedTable.key(row), reader.read(retry).getRow());
+      VirtualTime.work(reader.mapperMillis);
     }
     assertEquals(Entry.Kind.CUT, Entry.parse(ledger.get("0.0").get()).kind);
   }
