@@ -120,8 +120,8 @@ public class TestEqualWorkSplits {
       assertEquals(2, job(format, skewed, new Scan(), 2).splits().size());
       List<Integer> counts =
         Lists.transform(job(format, skewed, new Scan(), 11).readEach(), List::size);
-      assertEquals(Arrays.asList(300, 300, 400), counts.subList(0, 3));
-      counts.subList(3, 10).forEach(count -> assertEquals(2000, count, 100));
+      assertEquals(11, counts.size());
+      counts.forEach(count -> assertEquals(ROWS.size() / 11.0, count, 100));
     }
   }
 

@@ -259,6 +259,10 @@ public class TestPacking {
         List<Float> progress = new ArrayList<>();
         try (SplitReader reader = job.open(split)) {
           while (reader.next() != null) {
+            if (progress.size() == 50) {
+              // A task does not wait for the look-ups of its estimator.
+              CLUSTER.util().waitFor(60_000, () -> reader.progress() > 0);
+            }
             progress.add(reader.progress());
           }
         }

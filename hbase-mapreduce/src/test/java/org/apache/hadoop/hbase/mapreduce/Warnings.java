@@ -33,18 +33,23 @@ public final class Warnings implements AutoCloseable {
   private final Runnable stop;
 
   public Warnings() {
-    this("WARN");
+    this(PACKAGE, "WARN");
   }
 
-  private Warnings(String level) {
+  private Warnings(String name, String level) {
     stop = LoggerFactory.getILoggerFactory().getClass().getName().startsWith("org.apache.logging.")
-      ? Log4j2.capture(output, level)
-      : Log4j1.capture(output, level);
+      ? Log4j2.capture(name, output, level)
+      : Log4j1.capture(name, output, level);
   }
 
   /** Returns an instance that collects what is logged at INFO too. */
   public static Warnings andInfo() {
-    return new Warnings("INFO");
+    return new Warnings(PACKAGE, "INFO");
+  }
+
+  /** Returns an instance that collects those of another class instead. */
+  public static Warnings of(Class<?> logger) {
+    return new Warnings(logger.getName(), "WARN");
   }
 
   public String text() {
@@ -68,8 +73,8 @@ public final class Warnings implements AutoCloseable {
 
   /** HBase's build bans imports of either log4j. */
   private static final class Log4j1 {
-    static Runnable capture(Writer output, String level) {
-      org.apache.log4j.Logger logger = org.apache.log4j.Logger.getLogger(PACKAGE);
+    static Runnable capture(String name, Writer output, String level) {
+      org.apache.log4j.Logger logger = org.apache.log4j.Logger.getLogger(name);
       org.apache.log4j.Level before = logger.getLevel();
       org.apache.log4j.Appender appender = new org.apache.log4j.WriterAppender(
         new org.apache.log4j.PatternLayout("%p %c{1}: %m%n"), output);
@@ -83,10 +88,9 @@ public final class Warnings implements AutoCloseable {
   }
 
   private static final class Log4j2 {
-    static Runnable capture(Writer output, String level) {
+    static Runnable capture(String name, Writer output, String level) {
       org.apache.logging.log4j.core.Logger logger =
-        (org.apache.logging.log4j.core.Logger) org.apache.logging.log4j.LogManager
-          .getLogger(PACKAGE);
+        (org.apache.logging.log4j.core.Logger) org.apache.logging.log4j.LogManager.getLogger(name);
       org.apache.logging.log4j.Level before = logger.getLevel();
       org.apache.logging.log4j.core.Appender appender =
         org.apache.logging.log4j.core.appender.WriterAppender.createAppender(
@@ -94,12 +98,12 @@ public final class Warnings implements AutoCloseable {
             .withPattern("%p %c{1}: %m%n").build(),
           null, output, "warnings" + output.hashCode(), false, true);
       appender.start();
-      org.apache.logging.log4j.core.config.Configurator.setLevel(PACKAGE,
+      org.apache.logging.log4j.core.config.Configurator.setLevel(name,
         org.apache.logging.log4j.Level.toLevel(level));
       logger.addAppender(appender);
       return () -> {
         logger.removeAppender(appender);
-        org.apache.logging.log4j.core.config.Configurator.setLevel(PACKAGE, before);
+        org.apache.logging.log4j.core.config.Configurator.setLevel(name, before);
       };
     }
   }

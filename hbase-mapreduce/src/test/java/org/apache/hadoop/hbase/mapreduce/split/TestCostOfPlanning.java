@@ -57,11 +57,9 @@ import org.apache.hadoop.hbase.regionserver.HRegionFileSystem;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.MediumTests;
 import org.apache.hadoop.hbase.util.Bytes;
-import org.apache.hadoop.test.GenericTestUtils.LogCapturer;
 import org.junit.ClassRule;
 import org.junit.Test;
 import org.junit.experimental.categories.Category;
-import org.slf4j.LoggerFactory;
 
 import org.apache.hbase.thirdparty.com.google.common.collect.ImmutableMap;
 
@@ -195,15 +193,13 @@ public class TestCostOfPlanning {
   @Test
   public void testMissingDirectoriesGiveOneWarning() throws IOException {
     conf.set(ProbeSettings.PROBES_KEY, "16");
-    LogCapturer server = LogCapturer.captureLogs(LoggerFactory.getLogger(HRegionFileSystem.class));
-    try (Warnings warnings = new Warnings()) {
+    try (Warnings warnings = new Warnings();
+      Warnings server = Warnings.of(HRegionFileSystem.class)) {
       Pipeline pipeline = pipeline();
       new EndlessTable(false).addTo(pipeline, 20, 2 * GIGABYTE);
       pipeline.run();
       warnings.assertOne("/elsewhere");
-      assertEquals("", server.getOutput());
-    } finally {
-      server.stopCapturing();
+      server.assertNone();
     }
   }
 }
