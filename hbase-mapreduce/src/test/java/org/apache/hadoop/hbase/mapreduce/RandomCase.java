@@ -291,7 +291,7 @@ final class RandomCase {
         break;
       case 4 :
         settings.put(PlanSettings.EQUAL_WORK_KEY, true);
-        settings.put(PlanSettings.TARGET_SIZE_KEY, pick("200k", "1g"));
+        settings.put(PlanSettings.TARGET_SIZE_KEY, pick("2k", "200k", "1g"));
         break;
       case 5 :
         // These tables are too small for autotune to cut them by itself.

@@ -15,6 +15,7 @@ package org.apache.hadoop.hbase.mapreduce;
 
 import static org.apache.hadoop.hbase.util.Bytes.toBytes;
 import static org.apache.hadoop.hbase.util.Bytes.toStringBinary;
+import static org.junit.Assert.assertArrayEquals;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertTrue;
@@ -245,6 +246,20 @@ public class TestAutotune {
     // These need no cuts to fill the slots.
     assertEquals(50, mocked(new Scan(), IntStream.range(0, 100).map(i -> 100).toArray())
       .set(PlanSettings.SLOTS_KEY, 50).splits().size());
+  }
+
+  @Test
+  public void testManyWavesCutNoRegionThatFitsATask() throws Exception {
+    // Three regions fit the target size, and the last has three tasks of its own.
+    int[] megabytes = IntStream.range(0, 112).map(i -> i < 111 ? 300 : 2500).toArray();
+    ScanJob job = mocked(new Scan(), megabytes).set(PlanSettings.SLOTS_KEY, 2);
+    List<ScanJob.Split> splits = job.splits();
+    assertEquals(37 + 3, splits.size());
+    for (int i = 0; i < 37; i++) {
+      assertArrayEquals(MockCluster.startOf(3 * i),
+        ((TableSplit) splits.get(i).writable).getStartRow());
+    }
+    assertEquals(5, job.set(PlanSettings.PER_SERVER_KEY, 5).splits().size());
   }
 
   @Test

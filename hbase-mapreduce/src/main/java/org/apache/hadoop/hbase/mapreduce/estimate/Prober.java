@@ -54,6 +54,8 @@ public final class Prober {
 
   /** Ranges are probed in groups of about this many seeks, which bounds the memory. */
   private static final int SEEKS_PER_GROUP = 16_384;
+  /** What is kept for a range, however few its seeks, takes about as much memory as this many. */
+  private static final int SEEKS_PER_RANGE = 16;
 
   private final BestEffort effort;
   private int seeksLeft = MAX_SEEKS;
@@ -121,7 +123,7 @@ public final class Prober {
         if (allowed == 0 && target.mostSeeks() > 0) {
           effort.warn("the limit of " + MAX_SEEKS + " seeks leaves none for " + target.range, null);
         }
-        seeks += allowed;
+        seeks += Math.max(allowed, SEEKS_PER_RANGE);
       }
       probeGroup(group);
       group.forEach(run -> results.add(run.result()));

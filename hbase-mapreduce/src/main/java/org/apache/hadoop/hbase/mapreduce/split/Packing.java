@@ -16,6 +16,7 @@ package org.apache.hadoop.hbase.mapreduce.split;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -33,6 +34,9 @@ import org.apache.yetus.audience.InterfaceAudience;
  */
 @InterfaceAudience.Private
 final class Packing {
+  /** From this many waves on, uneven tasks cost less than a look-up for each cut would. */
+  private static final int MANY_WAVES = 10;
+
   private final SizeRule rule;
   private final Optional<Integer> slots;
   private final Map<Pipeline.Input, Pipeline.Input> groups;
@@ -73,8 +77,13 @@ final class Packing {
         uncut.add(single);
       }
     }
-    List<Stretch> stretches = gather(singles, uncut);
     double limit = rule.sizeLimit(job);
+    boolean manyWaves = slots.isPresent() && !rule.perServer.isPresent()
+      && SizeRule.sizeOf(job) >= MANY_WAVES * limit * slots.get();
+    List<Stretch> stretches = new ArrayList<>();
+    for (List<Stretch> some : gather(singles, uncut)) {
+      join(some, manyWaves ? limit : Double.POSITIVE_INFINITY, stretches);
+    }
     List<Packer.Load> loads = stretches.stream()
       .map(each -> loadOf(each, limit, uncut.contains(each))).collect(Collectors.toList());
     Packer packer = new Packer(loads, boundsOf(loads, job, taskSize));
@@ -87,7 +96,7 @@ final class Packing {
     return stretches;
   }
 
-  private List<Stretch> gather(List<Stretch> singles, Set<Stretch> uncut) {
+  private Collection<List<Stretch>> gather(List<Stretch> singles, Set<Stretch> uncut) {
     Map<String, Integer> wanted =
       singles.stream().collect(Collectors.groupingBy(single -> single.first().server(),
         Collectors.summingInt(single -> single.splits)));
@@ -108,8 +117,20 @@ final class Packing {
       gathered.computeIfAbsent(key, first -> new ArrayList<>()).add(single);
       last = single;
     }
-    return gathered.values().stream().map(some -> some.size() == 1 ? some.get(0) : Stretch.of(some))
-      .collect(Collectors.toList());
+    return gathered.values();
+  }
+
+  /** Makes stretches that are within the size, but for those of one region. */
+  private static void join(List<Stretch> singles, double most, List<Stretch> stretches) {
+    for (int from = 0, to = 0; from < singles.size(); from = to) {
+      long size = singles.get(to++).size();
+      while (to < singles.size() && size + singles.get(to).size() <= most) {
+        size += singles.get(to++).size();
+      }
+      stretches.add(to - from == 1
+        ? singles.get(from)
+        : Stretch.of(new ArrayList<>(singles.subList(from, to))));
+    }
   }
 
   /** Returns whether one range can hold both regions, and stay on one server. */
