@@ -18,6 +18,7 @@ import static org.apache.hadoop.hbase.util.Bytes.toStringBinary;
 import static org.junit.Assert.assertArrayEquals;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
+import static org.junit.Assert.assertThrows;
 import static org.junit.Assert.assertTrue;
 
 import java.io.IOException;
@@ -232,6 +233,17 @@ public class TestAutotune {
         "from sizes, .* The count of 2 is raised to 4",
         "from probe, .* cannot see the time range.")) {
         assertTrue(log.text(), Pattern.compile(line).matcher(log.text()).find());
+      }
+    }
+  }
+
+  @Test
+  public void testWrongSettingsOfPackingAreNamed() throws Exception {
+    for (String key : Arrays.asList(PlanSettings.SLOTS_KEY, PlanSettings.PER_SERVER_KEY)) {
+      for (String value : Arrays.asList("0", "many", "1000001")) {
+        ScanJob job = mocked(new Scan(), 500).set(key, value);
+        String message = assertThrows(IllegalArgumentException.class, job::splits).getMessage();
+        assertTrue(message, message.contains(key + "=" + value));
       }
     }
   }

@@ -15,7 +15,6 @@ package org.apache.hadoop.hbase.mapreduce;
 
 import static org.junit.Assert.assertArrayEquals;
 import static org.junit.Assert.assertEquals;
-import static org.junit.Assert.assertThrows;
 import static org.junit.Assert.assertTrue;
 
 import java.io.ByteArrayOutputStream;
@@ -326,17 +325,6 @@ public class TestPacking {
       next = ((TableSplit) split.writable).getEndRow();
     }
     assertAllRows(job.readEach());
-  }
-
-  @Test
-  public void testWrongSettingsAreNamed() throws Exception {
-    for (String key : Arrays.asList(PlanSettings.SLOTS_KEY, PlanSettings.PER_SERVER_KEY)) {
-      for (String value : Arrays.asList("0", "many", "1000001")) {
-        ScanJob job = job(Format.TABLE, new Scan()).set(key, value);
-        String message = assertThrows(IllegalArgumentException.class, job::splits).getMessage();
-        assertTrue(message, message.contains(key + "=" + value));
-      }
-    }
   }
 
   @Test
