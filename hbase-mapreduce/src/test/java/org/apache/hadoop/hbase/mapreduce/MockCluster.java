@@ -17,6 +17,7 @@ import static org.apache.hadoop.hbase.util.Bytes.toBytes;
 import static org.mockito.ArgumentMatchers.any;
 import static org.mockito.Mockito.mock;
 import static org.mockito.Mockito.when;
+import static org.mockito.Mockito.withSettings;
 
 import java.io.IOException;
 import java.util.ArrayList;
@@ -113,10 +114,11 @@ public final class MockCluster {
       }
       return metrics.get(server);
     });
-    Table table = mock(Table.class);
+    Table table = mock(Table.class, withSettings().stubOnly());
     when(table.getName()).thenReturn(TABLE);
     when(table.getDescriptor()).thenReturn(DESCRIPTOR);
-    Connection connection = mock(Connection.class);
+    // A record of the calls of a large plan would fill the heap.
+    Connection connection = mock(Connection.class, withSettings().stubOnly());
     when(connection.getRegionLocator(any())).thenReturn(new Locator());
     when(connection.getAdmin()).thenReturn(admin);
     when(connection.getTable(any())).thenReturn(table);

@@ -35,7 +35,7 @@ import org.apache.yetus.audience.InterfaceAudience;
 @InterfaceAudience.Private
 final class Packing {
   /** From this many waves on, uneven tasks cost less than a look-up for each cut would. */
-  private static final int MANY_WAVES = 10;
+  private static final int MANY_WAVES = 5;
 
   private final SizeRule rule;
   private final Optional<Integer> slots;
