@@ -100,7 +100,12 @@ public final class FaultyConnection implements Connection {
   }
 
   private Table intercepted(Table table) {
+    // A plan asks for each of its tasks, and a mock would be slower than all the planning.
+    TableName name = table.getName();
     InvocationHandler handler = (proxy, method, args) -> {
+      if (method.getName().equals("getName")) {
+        return name;
+      }
       if (isClosed() && method.getName().equals("getScanner")) {
         throw new DoNotRetryIOException("The connection is closed");
       }
