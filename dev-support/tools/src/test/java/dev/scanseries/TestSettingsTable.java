@@ -42,6 +42,7 @@ import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.Table;
 import org.apache.hadoop.hbase.mapreduce.HexPrefixRowKeyProgress;
 import org.apache.hadoop.hbase.mapreduce.RowKeyProgress;
+import org.apache.hadoop.hbase.mapreduce.estimate.EngineSlots;
 import org.apache.hadoop.hbase.mapreduce.scan.TaskHandle;
 import org.apache.hadoop.hbase.mapreduce.scan.TaskReader;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
@@ -80,6 +81,8 @@ public class TestSettingsTable {
     .put(PlanSettings.EQUAL_WORK_KEY, conf -> new PlanSettings(conf).plannerKey())
     .put(PlanSettings.TARGET_SIZE_KEY, conf -> new PlanSettings(conf).targetSize())
     .put(PlanSettings.COUNT_KEY, conf -> new PlanSettings(conf).count())
+    .put(PlanSettings.SLOTS_KEY, conf -> EngineSlots.of(new PlanSettings(conf)))
+    .put(PlanSettings.PER_SERVER_KEY, conf -> new PlanSettings(conf).perServer())
     .put(ProbeSettings.SOURCE_KEY, conf -> new ProbeSettings(conf).source)
     .put(ProbeSettings.PROBES_KEY, conf -> new ProbeSettings(conf).probes)
     .put(ReadSettings.STATUS_KEY, conf -> field(reader(conf), "monitor", "status") != null)

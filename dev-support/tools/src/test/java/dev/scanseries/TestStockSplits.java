@@ -136,7 +136,8 @@ public class TestStockSplits {
   public void testStockReadsEqualWorkSplits() throws Exception {
     for (Format format : Format.values()) {
       ScanJob job = new ScanJob(CLUSTER, format, table, new Scan())
-        .set(PlanSettings.EQUAL_WORK_KEY, true).set(PlanSettings.COUNT_KEY, 5);
+        .set(PlanSettings.EQUAL_WORK_KEY, true).set(PlanSettings.TARGET_SIZE_KEY, "1m");
+      assertTrue(format.name(), job.splits().size() > 3);
       assertEquals(Keys.text(Keys.numbered("r%03d", 100)),
         rowsOfForeignSplits(Jar.OURS, Jar.STOCK, job, new Scan()));
     }
