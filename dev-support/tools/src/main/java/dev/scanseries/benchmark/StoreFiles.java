@@ -23,7 +23,6 @@ import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.KeyValue;
 import org.apache.hadoop.hbase.io.hfile.HFile;
 import org.apache.hadoop.hbase.io.hfile.HFileContextBuilder;
@@ -37,7 +36,7 @@ final class StoreFiles {
   private StoreFiles() {
   }
 
-  static Cell cell(byte[] row, int valueSize) {
+  static KeyValue cell(byte[] row, int valueSize) {
     return new KeyValue(row, SharedCluster.FAMILY, SharedCluster.FAMILY, 1, new byte[valueSize]);
   }
 
