@@ -34,12 +34,13 @@
       <type>test-jar</type>
     </dependency>
     <dependency>
-      <groupId>org.apache.hbase</groupId>
-      <artifactId>hbase-testing-util</artifactId>
-    </dependency>
-    <dependency>
+      <!-- Must come first: the test jars of later releases have an org.junit.Assert of their own. -->
       <groupId>junit</groupId>
       <artifactId>junit</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hbase</groupId>
+      <artifactId>hbase-testing-util</artifactId>
     </dependency>
     <dependency>
       <groupId>org.openjdk.jmh</groupId>
