@@ -98,11 +98,16 @@ final class StoreFileIndex implements Closeable {
       // With its index and Bloom filter, so that the size agrees with that of files not opened.
       return blocks.scaleTo(reader.length());
     }
-    // A range that is narrow among the keys of a block or two may still have many of their rows, as
-    // it does at the end of a salt.
     KeyDistribution inRange = blocks.clip(range);
-    long least = ranges.size() > 1 || inRange.extent().isEmpty() ? 0 : blocks.size() / 3;
-    return inRange.size() < least ? KeyDistribution.even(inRange.extent(), least) : inRange;
+    if (ranges.size() > 1 || inRange.extent().isEmpty()) {
+      return inRange;
+    }
+    // A range that is narrow among a block's keys may still have many of its rows, as at either end
+    // of a salt. On average it has half of its first and last block, or a third of its only one.
+    long least = Math.max(blocks.size() / 3, blocks.size() - (walk.firstSize + walk.lastSize) / 2);
+    return inRange.size() == 0
+      ? KeyDistribution.even(inRange.extent(), least)
+      : inRange.scaleTo(Math.max(least, inRange.size()));
   }
 
   private List<Entry> entries(long offset, int onDiskSize, boolean root) throws IOException {
@@ -150,6 +155,8 @@ final class StoreFileIndex implements Closeable {
     final Deque<KeyRange> ranges;
     final KeyDistribution.Builder blocks;
     byte[] stop;
+    long firstSize;
+    long lastSize;
 
     Walk(List<KeyRange> ranges, int maxSamples) {
       this.ranges = new ArrayDeque<>(ranges);
@@ -179,6 +186,8 @@ final class StoreFileIndex implements Closeable {
           visit(entries(entry.offset, entry.onDiskSize, false), level - 1, next);
         } else {
           blocks.add(entry.row, entry.onDiskSize);
+          firstSize = stop == null ? entry.onDiskSize : firstSize;
+          lastSize = entry.onDiskSize;
           stop = next;
         }
       }

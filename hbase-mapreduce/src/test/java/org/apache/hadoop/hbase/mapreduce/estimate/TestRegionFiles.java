@@ -165,6 +165,23 @@ public class TestRegionFiles {
   }
 
   @Test
+  public void testShortRangesAtTheStartOfASalt() throws IOException {
+    List<byte[]> rows = new ArrayList<>();
+    for (int i = 0; i < 100 * 200; i++) {
+      rows.add(new byte[]{(byte) (i / 200), 0, 0, (byte) (i % 200)});
+    }
+    TableName table = CLUSTER.create(table(family()), Keys.of());
+    CLUSTER.put(table, FAMILY, rows, 1, 200);
+    CLUSTER.flush(table);
+    long bytes = 0;
+    for (int i = 0; i < rows.size(); i += 200) {
+      Scan scan = new Scan().withStartRow(rows.get(i)).withStopRow(rows.get(i + 15));
+      bytes += distributionOf(dataOf(table), scan, 100).size();
+    }
+    assertEquals(15, 200.0 * bytes / storeOf(table).getStorefilesSize(), 2);
+  }
+
+  @Test
   public void testOnlyScannedFamiliesCount() throws IOException {
     TableName table =
       load(table(family()).setColumnFamily(ColumnFamilyDescriptorBuilder.of("g")), 1);
