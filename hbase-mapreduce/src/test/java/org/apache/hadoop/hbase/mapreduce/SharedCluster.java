@@ -110,7 +110,8 @@ public class SharedCluster extends ExternalResource {
     util.startMiniCluster(
       StartMiniClusterOption.builder().numRegionServers(servers).numDataNodes(1).build());
     // The master may be ready before all have reported, and would give those no regions.
-    util.waitFor(60_000, () -> admin().getRegionServers().size() == servers);
+    util.waitFor(60_000, () -> util.getMiniHBaseCluster().getMaster().getServerManager()
+      .createDestinationServersList().size() == servers);
     admin().balancerSwitch(false, true);
     if (shared) {
       common = util;
