@@ -163,8 +163,10 @@ public class TestScanTuning {
   @Test
   public void testBatchWithAFilterOnWholeRowsFailsAtSubmission() throws Exception {
     for (Format format : EnumSet.complementOf(EnumSet.of(Format.MAPRED_TABLE))) {
-      assertRefused(job(format, new Scan().setBatch(5).setFilter(new PageFilter(3))),
-        "hasFilterRow");
+      // Later releases refuse this Scan while it is made.
+      String trace = ExceptionUtils.getStackTrace(assertThrows(Exception.class,
+        () -> job(format, new Scan().setBatch(5).setFilter(new PageFilter(3))).splits()));
+      assertTrue(trace, trace.contains("hasFilterRow"));
     }
     for (Format format : Format.values()) {
       assertRefused(job(format, new Scan().setFilter(new PageFilter(3))).set(BATCH, 5),
