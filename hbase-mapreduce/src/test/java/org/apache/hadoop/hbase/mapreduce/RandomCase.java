@@ -211,7 +211,10 @@ final class RandomCase {
           Arrays.asList(new MultiRowRangeFilter.RowRange(keys[0], true, keys[1], false),
             new MultiRowRangeFilter.RowRange(keys[2], true, keys[3], false))));
       default :
-        return new MultipleColumnPrefixFilter(new byte[][]{toBytes("a"), toBytes("d")});
+        // A server that seeks on from an empty qualifier can miss the delete marker behind it.
+        return table.wholeFamiliesOnly
+          ? new QualifierFilter(operator, new BinaryComparator(toBytes("a")))
+          : new MultipleColumnPrefixFilter(new byte[][]{toBytes("a"), toBytes("d")});
     }
   }
 
