@@ -41,6 +41,7 @@ import org.apache.hadoop.hbase.mapreduce.ReaderThreads;
 import org.apache.hadoop.hbase.mapreduce.ScanJob;
 import org.apache.hadoop.hbase.mapreduce.SharedCluster;
 import org.apache.hadoop.hbase.mapreduce.estimate.BackgroundThreads;
+import org.apache.hadoop.hbase.mapreduce.settings.ClientTraits;
 import org.apache.hadoop.hdfs.server.namenode.AuditLogger;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.junit.BeforeClass;
@@ -142,13 +143,16 @@ public class TestStockCost {
     Cost ours = new Cost(Jar.OURS, format, scan);
     String job = format + " " + scan + ": ";
     assertTrue(job, (format.isSnapshot() ? stock.nameNodeCalls : stock.rpcs) > 0);
-    // A probe is one RPC, and may have to locate its region.
-    assertEquals(job + "RPCs", stock.rpcs, ours.rpcs, format.isSnapshot() ? 0 : 2 * openEnds);
+    // A probe is one RPC, and may have to locate its region. On HBase 3 that makes three.
+    int probes = format.isSnapshot() ? 0 : (ClientTraits.HBASE_3 ? 3 : 2) * openEnds;
+    assertEquals(job + "RPCs", stock.rpcs, ours.rpcs, probes);
     assertEquals(job + "NameNode calls", stock.nameNodeCalls, ours.nameNodeCalls);
     assertEquals(job + "open scanners", stock.openScanners, ours.openScanners);
     // How many threads the client's pools start depends on timing, so only their kinds compare.
     ours.threadMakers.removeAll(stock.threadMakers);
-    assertTrue(job + ours.threadMakers, ours.threadMakers.size() <= 2 * openEnds);
+    // On HBase 3, the scanner of each of the three regions has a thread for its cursors.
+    int forCursors = ClientTraits.HBASE_3 && !format.isSnapshot() ? 3 : 0;
+    assertTrue(job + ours.threadMakers, ours.threadMakers.size() <= 2 * openEnds + forCursors);
     assertEquals(job + "threads left", Collections.emptyList(),
       ReaderThreads.runningBeside(BackgroundThreads.class));
   }
