@@ -44,6 +44,7 @@ import org.apache.hadoop.hbase.mapreduce.SharedCluster;
 import org.apache.hadoop.hbase.mapreduce.SplitReader;
 import org.apache.hadoop.hbase.mapreduce.TableInputFormatBase;
 import org.apache.hadoop.hbase.mapreduce.TableSplit;
+import org.apache.hadoop.hbase.mapreduce.settings.ClientTraits;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.ProbeSettings;
 import org.apache.hadoop.hbase.mapreduce.settings.ReadSettings;
@@ -119,7 +120,10 @@ public class TestStockSplits {
   public void testScansThatStockGotRight() throws Exception {
     for (Format format : EnumSet.of(Format.TABLE, Format.MULTI_TABLE, Format.SNAPSHOT)) {
       assertInterchangeable(format, between("r010", "r060"));
-      assertInterchangeable(format, between("r045", "r045"));
+      // On HBase 3, stock's split for one row has equal keys, which mean no row there.
+      if (!ClientTraits.HBASE_3) {
+        assertInterchangeable(format, between("r045", "r045"));
+      }
       assertInterchangeable(format, between("r050", "r040").setReversed(true));
     }
   }
