@@ -103,8 +103,9 @@ final class StoreFileIndex implements Closeable {
       return inRange;
     }
     // A range that is narrow among a block's keys may still have many of its rows, as at either end
-    // of a salt. On average it has half of its first and last block, or a third of its only one.
-    long least = Math.max(blocks.size() / 3, blocks.size() - (walk.firstSize + walk.lastSize) / 2);
+    // of a salt. On average it has half of its first and last block, or a third if those are all.
+    long ends = walk.firstSize + walk.lastSize;
+    long least = blocks.size() > ends ? blocks.size() - ends / 2 : blocks.size() / 3;
     return inRange.size() == 0
       ? KeyDistribution.even(inRange.extent(), least)
       : inRange.scaleTo(Math.max(least, inRange.size()));
