@@ -69,9 +69,16 @@ final class SnapshotScanner extends ForwardingScanner {
 
   private static Scan stepwise(Scan scan, Consumer<Result> cursors) throws IOException {
     Scan stepwise = isPartial(scan) ? new Scan(scan).setBatch(1) : new Scan(scan);
-    return scan.hasFilter()
-      ? stepwise.setFilter(new SnapshotFilter(copyOf(scan.getFilter()), isPartial(scan), cursors))
-      : stepwise;
+    if (!scan.hasFilter()) {
+      return stepwise;
+    }
+    // By default a region pauses so that a server can switch to streaming, which nothing here does.
+    // In older releases, a pause at a filtered row passes for the region's end.
+    if (scan.getReadType() == Scan.ReadType.DEFAULT) {
+      stepwise.setReadType(Scan.ReadType.PREAD);
+    }
+    return stepwise
+      .setFilter(new SnapshotFilter(copyOf(scan.getFilter()), isPartial(scan), cursors));
   }
 
   /** The filter runs here and keeps state, so each region needs one of its own, as on a server. */
