@@ -28,6 +28,7 @@
     <hbase.version>2.6.4</hbase.version>
 
     <mockito.version>4.11.0</mockito.version>
+    <log4j2.version>2.17.2</log4j2.version>
     <maven.compiler.release>8</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>

@@ -48,7 +48,7 @@
       <!-- HBase's own build logs through it, so tests that read the log or set a level name it. -->
       <groupId>org.apache.logging.log4j</groupId>
       <artifactId>log4j-core</artifactId>
-      <version>2.17.2</version>
+      <version>${log4j2.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>

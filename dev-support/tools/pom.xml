@@ -47,6 +47,13 @@
       <artifactId>mockito-core</artifactId>
     </dependency>
     <dependency>
+      <!-- The mini cluster of HBase 3 needs it. -->
+      <groupId>org.apache.logging.log4j</groupId>
+      <artifactId>log4j-core</artifactId>
+      <version>${log4j2.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.openjdk.jmh</groupId>
       <artifactId>jmh-core</artifactId>
       <version>${jmh.version}</version>
