@@ -41,8 +41,10 @@ public enum KeyDesign {
   PADDED_DECIMAL(random -> i -> format("user%012d", i)),
   SEQUENTIAL_LONG(random -> i -> toBytes(5_000_000L + i)),
   LONG_PREFIX(random -> i -> format("/warehouse/sales/emea/orders/by-day/%08d", 7L * i)),
-  SALTED_TIME(
-    random -> i -> Bytes.add(new byte[]{(byte) (i % 16)}, toBytes(1_700_000_000_000L + 37L * i))),
+  SALTED_TIME(random -> i -> {
+    byte[] salt = {(byte) (i % 16)};
+    return Bytes.add(salt, toBytes(1_700_000_000_000L + 37L * i));
+  }),
   ISO_TIME(random -> i -> toBytes(Instant.ofEpochSecond(1_700_000_000L + 173L * i).toString())),
   REVERSE_DOMAIN(random -> {
     Supplier<String> names = zipf(random, 5000, () -> letters(random, 4 + random.nextInt(9)));

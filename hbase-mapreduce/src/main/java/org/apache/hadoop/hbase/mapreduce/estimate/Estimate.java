@@ -30,6 +30,7 @@ import org.apache.hbase.thirdparty.com.google.common.collect.Sets;
  * An immutable answer to the question of how many bytes a scan will read in a region, and where.
  */
 @InterfaceAudience.Private
+@SuppressWarnings("checkstyle:VisibilityModifier")
 public final class Estimate {
   /** What a distribution can rest on. */
   public enum Source {

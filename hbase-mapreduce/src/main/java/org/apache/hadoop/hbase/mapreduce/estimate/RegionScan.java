@@ -29,6 +29,7 @@ import org.apache.hbase.thirdparty.com.google.common.collect.Iterables;
 
 /** What one scan reads of one region, and the means to look into it. Instances are never equal. */
 @InterfaceAudience.Private
+@SuppressWarnings("checkstyle:VisibilityModifier")
 public final class RegionScan {
   /** The rows that the scan covers, with the size that is known of the whole region. */
   public final SizedRange rows;

@@ -24,6 +24,7 @@ import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 
 /** What one map task reads: some ranges of one of its job's scans. It is immutable. */
 @InterfaceAudience.Private
+@SuppressWarnings("checkstyle:VisibilityModifier")
 public final class Task {
   public final TableName table;
   /** The job's scan, with its own bounds. It must not be changed. */

@@ -20,6 +20,7 @@ import org.apache.yetus.audience.InterfaceAudience;
 
 /** Whether a job's estimates come from store files or from probes, and what probing may cost. */
 @InterfaceAudience.Private
+@SuppressWarnings("checkstyle:VisibilityModifier")
 public final class ProbeSettings {
   public static final String SOURCE_KEY = "hbase.mapreduce.rowkey.distribution.source";
   public static final String PROBES_KEY = "hbase.mapreduce.rowkey.distribution.probes";

@@ -25,6 +25,7 @@ import org.apache.yetus.audience.InterfaceAudience;
 
 /** How a job's tasks read their splits. */
 @InterfaceAudience.Private
+@SuppressWarnings("checkstyle:VisibilityModifier")
 public final class ReadSettings {
   public static final String READ_AHEAD_KEY = "hbase.mapreduce.scan.readahead";
   public static final String STATUS_KEY = "hbase.mapreduce.status.enabled";

@@ -32,6 +32,7 @@ import org.apache.yetus.audience.InterfaceAudience;
 
 /** A job's tasks, and what they rest on. */
 @InterfaceAudience.Private
+@SuppressWarnings("checkstyle:VisibilityModifier")
 public final class Layout {
   /** Scan by scan, they cover exactly the rows of its regions. */
   public final List<Task> tasks = new ArrayList<>();
