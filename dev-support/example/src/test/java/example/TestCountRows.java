@@ -52,7 +52,7 @@ public class TestCountRows {
       conf.set("hbase.mapreduce.split.autobalance", "true");
       conf.set("hbase.mapreduce.split.count", "4");
       conf.set(RowKeyProgress.PROGRESS_CLASS_KEY, OrderProgress.class.getName());
-      Job job = RowCounter.createSubmittableJob(conf, new String[]{"orders"});
+      Job job = RowCounter.createSubmittableJob(conf, new String[] { "orders" });
 
       assertTrue(job.waitForCompletion(false));
       assertEquals(2000, job.getCounters().findCounter(TaskCounter.MAP_INPUT_RECORDS).getValue());

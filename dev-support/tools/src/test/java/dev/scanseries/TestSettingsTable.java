@@ -68,7 +68,7 @@ public class TestSettingsTable {
     Object of(Configuration conf) throws Exception;
   }
 
-  private static final Map<String, Effect> EFFECTS = ImmutableMap.<String, Effect>builder()
+  private static final Map<String, Effect> EFFECTS = ImmutableMap.<String, Effect> builder()
     .put(RowKeyProgress.PROGRESS_CLASS_KEY,
       conf -> new ReadSettings(conf).newRowKeyProgress().getClass())
     .put(HexPrefixRowKeyProgress.PREFIX_LENGTH_KEY,

@@ -105,7 +105,7 @@ public class TestStockCost {
   }
 
   private static void read(ScanJob job) throws Exception {
-    UserGroupInformation.createUserForTesting(USER, new String[]{"supergroup"})
+    UserGroupInformation.createUserForTesting(USER, new String[] { "supergroup" })
       .doAs((PrivilegedExceptionAction<List<Result>>) job::read);
   }
 

@@ -194,7 +194,7 @@ public class TestStockSplits {
   @Test
   public void testCountersAddUpToStocks() throws Exception {
     for (Format format : EnumSet.of(Format.TABLE, Format.SNAPSHOT)) {
-      for (boolean readAhead : new boolean[]{false, true}) {
+      for (boolean readAhead : new boolean[] { false, true }) {
         Scan scan = new Scan().setCaching(7).setScanMetricsEnabled(true)
           .setFilter(new RowFilter(CompareOperator.NOT_EQUAL, new SubstringComparator("5")));
         List<Map<String, Long>> totals = new ArrayList<>();

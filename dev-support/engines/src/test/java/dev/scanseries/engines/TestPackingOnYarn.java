@@ -116,7 +116,7 @@ public class TestPackingOnYarn {
       conf.set(MRJobConfig.QUEUE_NAME, "nested");
       Job job = (Job) conf.getClassByName(RowCounter.class.getName())
         .getMethod("createSubmittableJob", Configuration.class, String[].class)
-        .invoke(null, conf, new String[]{table.getNameAsString()});
+        .invoke(null, conf, new String[] { table.getNameAsString() });
       long start = System.nanoTime();
       assertTrue(job.waitForCompletion(false));
       assertEquals(rows.size(),

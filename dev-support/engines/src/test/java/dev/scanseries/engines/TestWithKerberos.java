@@ -96,7 +96,7 @@ public class TestWithKerberos {
   @Parameterized.Parameters(name = "{0} by {1}")
   public static List<Object[]> users() {
     return Lists
-      .transform(Lists.<Object>cartesianProduct(Arrays.asList(Kerberos.READER, Kerberos.INSIDER),
+      .transform(Lists.<Object> cartesianProduct(Arrays.asList(Kerberos.READER, Kerberos.INSIDER),
         Arrays.asList(Login.values())), List::toArray);
   }
 

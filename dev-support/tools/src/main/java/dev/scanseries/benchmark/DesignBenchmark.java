@@ -123,7 +123,7 @@ public final class DesignBenchmark {
   }
 
   private Object[] withoutFiles(String name) throws Exception {
-    Object[] cells = {name, 0, 0, 0, 0, 0, 0};
+    Object[] cells = { name, 0, 0, 0, 0, 0, 0 };
     int column = 1;
     for (String source : Arrays.asList("probe", "auto")) {
       UnaryOperator<ScanJob> blind =

@@ -84,7 +84,7 @@ public final class JobBenchmark {
         "stock, 16 per region", "stock, autobalance", "ours, median (range) of 3",
         "faster than stock", "than its best", "ours by probes", "faster than stock", "autotune",
         "faster than stock", "with a filter and a column");
-      for (int large : new int[]{REGIONS - 1, REGIONS / 2}) {
+      for (int large : new int[] { REGIONS - 1, REGIONS / 2 }) {
         JobBenchmark skewed = new JobBenchmark(cluster, rows, Tables.skewed(rows, REGIONS, large));
         double stock = skewed.stock().seconds();
         double perRegion =

@@ -74,8 +74,7 @@ public final class PackingBenchmark {
 
   /** Sleeps once for its start, and for each row. */
   public static final class Counting
-    extends
-      Mapper<ImmutableBytesWritable, Result, NullWritable, NullWritable> {
+    extends Mapper<ImmutableBytesWritable, Result, NullWritable, NullWritable> {
     @Override
     public void run(Context context) throws IOException, InterruptedException {
       Configuration conf = context.getConfiguration();
@@ -164,7 +163,7 @@ public final class PackingBenchmark {
 
   private void manyScans() throws Exception {
     List<byte[]> rows = IntStream.range(0, 256 * 200)
-      .mapToObj(i -> Bytes.add(new byte[]{(byte) (i / 200)}, Bytes.toBytes(i % 200)))
+      .mapToObj(i -> Bytes.add(new byte[] { (byte) (i / 200) }, Bytes.toBytes(i % 200)))
       .collect(Collectors.toList());
     TableName table = load(rows, Tables.even(rows, 8));
     ScanJob job = new ScanJob(cluster, Format.MULTI_TABLE, table, new Scan());

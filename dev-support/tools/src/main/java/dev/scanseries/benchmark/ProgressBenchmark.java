@@ -60,10 +60,10 @@ public class ProgressBenchmark {
   /** So few that a row is in the processor's cache, as one that has just been read is. */
   private static final int ROWS = 4096;
 
-  @Param({"ByteBasedRowKeyProgress", "HexPrefixRowKeyProgress", "SampledRowKeyProgress"})
+  @Param({ "ByteBasedRowKeyProgress", "HexPrefixRowKeyProgress", "SampledRowKeyProgress" })
   public String estimator;
 
-  @Param({"MD5_HEX", "LONG_PREFIX"})
+  @Param({ "MD5_HEX", "LONG_PREFIX" })
   public KeyDesign design;
 
   private final Result[] results = new Result[ROWS];
@@ -82,7 +82,7 @@ public class ProgressBenchmark {
     HRegion region = HRegion.createHRegion(info, root, conf, table, null, false);
     List<byte[]> rows = design.keys(ROWS);
     for (int i = 0; i < ROWS; i++) {
-      results[i] = Result.create(new Cell[]{StoreFiles.cell(rows.get(i), 200)});
+      results[i] = Result.create(new Cell[] { StoreFiles.cell(rows.get(i), 200) });
     }
     StoreFiles.write(conf, region.getRegionFileSystem().getRegionDir(), rows, 200,
       HConstants.DEFAULT_BLOCKSIZE, 0);

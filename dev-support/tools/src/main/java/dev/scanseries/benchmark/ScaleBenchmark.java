@@ -60,7 +60,7 @@ public final class ScaleBenchmark {
         + (Runtime.getRuntime().maxMemory() >> 20) + " MB",
       "regions", "stock", "ours", "the index reads alone", "ours less the reads, over stock",
       "ours, packed for 2,000 slots");
-    for (int regions : new int[]{10_000, 100_000}) {
+    for (int regions : new int[] { 10_000, 100_000 }) {
       MockCluster cluster = new MockCluster(i -> "localhost",
         IntStream.range(0, regions).map(i -> i % 100 == 50 ? 4096 : 1024).toArray());
       Path root =
@@ -100,7 +100,7 @@ public final class ScaleBenchmark {
   private static void timeRange() throws Exception {
     Report report =
       new Report("Planning a time range: seconds, median (range) of 3", "regions", "files", "ours");
-    for (int regions : new int[]{1000, 10_000}) {
+    for (int regions : new int[] { 1000, 10_000 }) {
       MockCluster cluster =
         new MockCluster(i -> "localhost", IntStream.range(0, regions).map(i -> 1280).toArray());
       Path root =

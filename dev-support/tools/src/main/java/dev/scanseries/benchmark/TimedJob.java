@@ -68,8 +68,7 @@ final class TimedJob implements Report.Timed {
 
   /** Sleeps for each row. */
   public static final class Sleeper
-    extends
-      Mapper<ImmutableBytesWritable, Result, NullWritable, NullWritable> {
+    extends Mapper<ImmutableBytesWritable, Result, NullWritable, NullWritable> {
     private Work work;
 
     @Override

@@ -64,11 +64,9 @@ public final class Demo {
 
   private Demo(DemoOptions options) throws IOException {
     this.options = options;
-    jars = options.stock
-      ? Arrays.asList(Jar.STOCK)
-      : options.skewed || options.stragglers || options.smallRegions
-        ? Arrays.asList(Jar.values())
-        : Arrays.asList(Jar.OURS);
+    jars = options.stock ? Arrays.asList(Jar.STOCK)
+      : options.skewed || options.stragglers || options.smallRegions ? Arrays.asList(Jar.values())
+      : Arrays.asList(Jar.OURS);
     if (
       options.skewed && !options.stock
         && Collections.disjoint(options.settings.keySet(), PLANNER_KEYS)
@@ -159,7 +157,7 @@ public final class Demo {
     }
     Job job = (Job) conf.getClassByName(RowCounter.class.getName())
       .getMethod("createSubmittableJob", Configuration.class, String[].class)
-      .invoke(null, conf, new String[]{table.getNameAsString()});
+      .invoke(null, conf, new String[] { table.getNameAsString() });
     job.setJobName(jar.toString());
     job.setInputFormatClass(WatchedInputFormat.class);
     return job;

@@ -28,8 +28,7 @@ import org.apache.yetus.audience.InterfaceAudience;
  */
 @InterfaceAudience.Public
 public class SampledRowKeyProgress extends ByteBasedRowKeyProgress
-  implements
-    LayeredEstimator.SplitAware {
+  implements LayeredEstimator.SplitAware {
   private KeyDistribution.Cursor cursor;
   private long size;
 

@@ -97,8 +97,8 @@ final class TableSplits {
     pipeline = new Pipeline(job.getConfiguration(), new JobFormat(format, hasOwnReader),
       withScans
         ? new String[0]
-        : new String[]{TableInputFormatBase.NUM_MAPPERS_PER_REGION,
-          TableInputFormatBase.MAPREDUCE_INPUT_AUTOBALANCE, PlanSettings.SPLIT_TABLE_KEY});
+        : new String[] { TableInputFormatBase.NUM_MAPPERS_PER_REGION,
+          TableInputFormatBase.MAPREDUCE_INPUT_AUTOBALANCE, PlanSettings.SPLIT_TABLE_KEY });
   }
 
   /** Returns a split that is still being planned, and so has ascending keys and no scan. */

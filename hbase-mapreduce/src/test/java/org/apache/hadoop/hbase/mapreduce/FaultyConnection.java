@@ -117,8 +117,8 @@ public final class FaultyConnection implements Connection {
         throw e.getCause();
       }
     };
-    return (Table) Proxy.newProxyInstance(Table.class.getClassLoader(), new Class<?>[]{Table.class},
-      handler);
+    return (Table) Proxy.newProxyInstance(Table.class.getClassLoader(),
+      new Class<?>[] { Table.class }, handler);
   }
 
   @Override

@@ -80,6 +80,6 @@ public final class Heartbeats implements RegionCoprocessor {
       }
     };
     return (RegionScanner) Proxy.newProxyInstance(getClass().getClassLoader(),
-      new Class<?>[]{RegionScanner.class, Shipper.class}, handler);
+      new Class<?>[] { RegionScanner.class, Shipper.class }, handler);
   }
 }

@@ -21,7 +21,6 @@ import java.util.Locale;
 import java.util.NavigableMap;
 import java.util.Random;
 import java.util.TreeMap;
-import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.IntFunction;
@@ -42,7 +41,7 @@ public enum KeyDesign {
   SEQUENTIAL_LONG(random -> i -> toBytes(5_000_000L + i)),
   LONG_PREFIX(random -> i -> format("/warehouse/sales/emea/orders/by-day/%08d", 7L * i)),
   SALTED_TIME(random -> i -> {
-    byte[] salt = {(byte) (i % 16)};
+    byte[] salt = { (byte) (i % 16) };
     return Bytes.add(salt, toBytes(1_700_000_000_000L + 37L * i));
   }),
   ISO_TIME(random -> i -> toBytes(Instant.ofEpochSecond(1_700_000_000L + 173L * i).toString())),

@@ -37,7 +37,7 @@ public final class Keys {
     "a\\x00", "a\\x00\\x00", "a\\xFF", "a\\xFF\\xFF", "b", "\\xFE\\xFF", "\\xFF", "\\xFF\\x00",
     "\\xFF\\xFF", "\\xFF\\xFF\\xFF\\xFF\\xFF\\xFF\\xFF\\xFF\\xFF");
 
-  private static final byte[] BYTES = {0, 0, 1, 'a', 'b', 0x7F, (byte) 0x80, -2, -1, -1};
+  private static final byte[] BYTES = { 0, 0, 1, 'a', 'b', 0x7F, (byte) 0x80, -2, -1, -1 };
 
   private Keys() {
   }

@@ -161,23 +161,23 @@ final class RandomCase {
 
   private void chooseFilter() {
     switch (random.nextInt(table.secured ? 8 : 10)) {
-      case 0 :
+      case 0:
         scan.setFilter(filter(true));
         break;
-      case 1 :
+      case 1:
         scan.setFilter(filterList());
         break;
-      case 2 :
-      case 3 :
+      case 2:
+      case 3:
         scan.setFilter(KnownKeys.filter(Lists.newArrayList(Iterables.concat(table.rows,
           table.boundaries, Arrays.asList(scan.getStartRow(), KeyRange.of(scan).start())))));
         break;
-      case 4 :
+      case 4:
         stateful = true;
         scan.setFilter(pick(new PageFilter(1 + random.nextInt(9)), new WhileMatchFilter(
           new RowFilter(CompareOperator.NOT_EQUAL, new BinaryComparator(bound())))));
         break;
-      default :
+      default:
         break;
     }
   }
@@ -193,28 +193,28 @@ final class RandomCase {
     CompareOperator operator =
       pick(CompareOperator.LESS, CompareOperator.GREATER_OR_EQUAL, CompareOperator.NOT_EQUAL);
     switch (random.nextInt(hints ? 7 : 4)) {
-      case 0 :
+      case 0:
         return new RowFilter(operator, new BinaryComparator(bound()));
-      case 1 :
+      case 1:
         return new ValueFilter(operator, new BinaryComparator(Keys.random(random, 1)));
-      case 2 :
+      case 2:
         return new QualifierFilter(operator, new BinaryComparator(toBytes("c")));
-      case 3 :
+      case 3:
         return new SingleColumnValueFilter(toBytes("f"), toBytes("a"), operator,
           Keys.random(random, 1));
-      case 4 :
+      case 4:
         // At a row that is shorter than the prefix, this filter can end a plain scan too early.
         return keyFilter(new PrefixFilter(Arrays.copyOf(bound(), 1)));
-      case 5 :
+      case 5:
         byte[][] keys = Keys.distinct(4, () -> table.keyNearARow(random)).toArray(new byte[0][]);
         return keyFilter(new MultiRowRangeFilter(
           Arrays.asList(new MultiRowRangeFilter.RowRange(keys[0], true, keys[1], false),
             new MultiRowRangeFilter.RowRange(keys[2], true, keys[3], false))));
-      default :
+      default:
         // A server that seeks on from an empty qualifier can miss the delete marker behind it.
         return table.wholeFamiliesOnly
           ? new QualifierFilter(operator, new BinaryComparator(toBytes("a")))
-          : new MultipleColumnPrefixFilter(new byte[][]{toBytes("a"), toBytes("d")});
+          : new MultipleColumnPrefixFilter(new byte[][] { toBytes("a"), toBytes("d") });
     }
   }
 
@@ -231,7 +231,7 @@ final class RandomCase {
   }
 
   private void chooseRows() throws IOException {
-    byte[][] bounds = {bound(), bound()};
+    byte[][] bounds = { bound(), bound() };
     Arrays.sort(bounds, Bytes.BYTES_COMPARATOR);
     // A region server can fail on a reversed scan of a reference file, a plain one as well.
     int start = random.nextInt(3) == 0 && !table.hasReferences ? 1 : 0;
@@ -277,26 +277,26 @@ final class RandomCase {
   private void choosePlanner() throws Exception {
     settings.put(PlanSettings.AUTOTUNE_KEY, random.nextInt(3) == 0);
     switch (random.nextInt(7)) {
-      case 0 :
+      case 0:
         job.perRegion(2 + random.nextInt(3));
         break;
-      case 1 :
+      case 1:
         settings.put(TableInputFormatBase.MAPREDUCE_INPUT_AUTOBALANCE, true);
         break;
-      case 2 :
+      case 2:
         settings.put(PlanSettings.SKEW_RULE_KEY, true);
         settings.put(PlanSettings.RATIO_KEY, pick(0.5, 1.5, 3.0));
         settings.put(PlanSettings.TEXT_KEY, random.nextBoolean());
         break;
-      case 3 :
+      case 3:
         settings.put(PlanSettings.EQUAL_WORK_KEY, true);
         settings.put(PlanSettings.COUNT_KEY, 1 + random.nextInt(9));
         break;
-      case 4 :
+      case 4:
         settings.put(PlanSettings.EQUAL_WORK_KEY, true);
         settings.put(PlanSettings.TARGET_SIZE_KEY, pick("2k", "200k", "1g"));
         break;
-      case 5 :
+      case 5:
         // These tables are too small for autotune to cut them by itself.
         settings.put(PlanSettings.AUTOTUNE_KEY, true);
         settings.put(PlanSettings.COUNT_KEY, 1 + random.nextInt(9));
@@ -306,7 +306,7 @@ final class RandomCase {
           WholeRegions.subclass(job, format);
         }
         break;
-      default :
+      default:
         break;
     }
   }

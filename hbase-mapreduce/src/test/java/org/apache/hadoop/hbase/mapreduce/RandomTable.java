@@ -158,15 +158,15 @@ final class RandomTable {
     Delete delete = new Delete(row, timeOf(round));
     byte[] family = Seeds.pick(random, FAMILIES);
     switch (random.nextInt(6)) {
-      case 0 :
+      case 0:
         return delete.addFamily(family, timeOf(round));
-      case 1 :
+      case 1:
         return delete.addFamilyVersion(family, timeOf(round));
-      case 2 :
+      case 2:
         return delete.addColumns(family, qualifier, timeOf(round));
-      case 3 :
+      case 3:
         return delete.addColumn(family, qualifier, timeOf(round));
-      default :
+      default:
         return delete;
     }
   }

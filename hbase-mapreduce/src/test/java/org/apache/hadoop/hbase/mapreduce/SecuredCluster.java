@@ -62,7 +62,7 @@ public final class SecuredCluster extends SharedCluster {
     util().waitTableAvailable(PermissionStorage.ACL_TABLE_NAME);
     util().waitTableAvailable(VisibilityConstants.LABELS_TABLE_NAME);
     try {
-      VisibilityClient.addLabels(connection(), new String[]{PUBLIC, SECRET});
+      VisibilityClient.addLabels(connection(), new String[] { PUBLIC, SECRET });
     } catch (Throwable e) {
       throw new IOException(e);
     }
@@ -78,7 +78,7 @@ public final class SecuredCluster extends SharedCluster {
   public Connection connectionOf(String user) throws IOException {
     if (!connections.containsKey(user)) {
       try {
-        VisibilityClient.setAuths(connection(), new String[]{PUBLIC}, user);
+        VisibilityClient.setAuths(connection(), new String[] { PUBLIC }, user);
       } catch (Throwable e) {
         throw new IOException(e);
       }

@@ -117,7 +117,7 @@ public enum SelectiveScan {
     public Scan scan() {
       return new Scan().setFilter(new FilterList(
         new FuzzyRowFilter(
-          Collections.singletonList(Pair.newPair(toBytes("5?"), new byte[]{0, 1}))),
+          Collections.singletonList(Pair.newPair(toBytes("5?"), new byte[] { 0, 1 }))),
         new MultiRowRangeFilter(Keys.of("2", "50", "53", "55", "58").toArray(new byte[0][]))));
     }
   },

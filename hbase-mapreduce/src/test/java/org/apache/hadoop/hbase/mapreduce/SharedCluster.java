@@ -75,7 +75,7 @@ public class SharedCluster extends ExternalResource {
 
   public SharedCluster(int servers) {
     this.servers = servers;
-    for (String role : new String[]{"master", "regionserver"}) {
+    for (String role : new String[] { "master", "regionserver" }) {
       with("hbase." + role + ".ipc.address", "127.0.0.1");
     }
     with("hbase.master.hostname", "localhost");

@@ -62,7 +62,7 @@ import org.junit.experimental.categories.Category;
 import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 
 /** The one switch harms no job, also where a site file sets it for all. */
-@Category({MapReduceTests.class, MediumTests.class})
+@Category({ MapReduceTests.class, MediumTests.class })
 public class TestAutotune {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =

@@ -39,7 +39,7 @@ import org.junit.Test;
 import org.junit.experimental.categories.Category;
 
 /** An input format closes each connection that it has opened. */
-@Category({MapReduceTests.class, MediumTests.class})
+@Category({ MapReduceTests.class, MediumTests.class })
 public class TestConnectionOwners {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =
@@ -93,7 +93,7 @@ public class TestConnectionOwners {
         @Override
         public void configure(JobConf jobConf) {
           super.configure(jobConf);
-          setInputColumns(new byte[][]{toBytes("f:absent")});
+          setInputColumns(new byte[][] { toBytes("f:absent") });
         }
 
         @Override

@@ -57,7 +57,7 @@ import org.junit.experimental.categories.Category;
 import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 
 /** Estimates cost a small share of the scan that they serve, and break no job. */
-@Category({MapReduceTests.class, MediumTests.class})
+@Category({ MapReduceTests.class, MediumTests.class })
 public class TestCostOfEstimates {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =
@@ -128,7 +128,7 @@ public class TestCostOfEstimates {
   /** Returns how many more reads the NameNode gets from the job with autotune than without. */
   private static long readsForAutotune(ScanJob job, int rows) throws Exception {
     long reads = 0;
-    for (boolean autotune : new boolean[]{false, true}) {
+    for (boolean autotune : new boolean[] { false, true }) {
       long before = FileSystem.getGlobalStorageStatistics().get("hdfs").getLong("readOps");
       assertEquals(rows, new JobOutcome(job.set(PlanSettings.AUTOTUNE_KEY, autotune)).allRows());
       reads =
@@ -215,8 +215,10 @@ public class TestCostOfEstimates {
     CLUSTER.put(table, SharedCluster.FAMILY, Keys.numbered("r%03d", 1000), 1, 1000);
     CLUSTER.flush(table);
     List<RegionInfo> regions = CLUSTER.admin().getRegions(table);
-    CLUSTER.admin().mergeRegionsAsync(
-      new byte[][]{regions.get(1).getRegionName(), regions.get(2).getRegionName()}, false).get();
+    CLUSTER.admin()
+      .mergeRegionsAsync(
+        new byte[][] { regions.get(1).getRegionName(), regions.get(2).getRegionName() }, false)
+      .get();
     assertEquals(1_050_000, new ScanJob(CLUSTER, Format.SNAPSHOT, table, new Scan()).splits()
       .stream().mapToLong(split -> split.length).sum(), 50_000);
   }

@@ -52,7 +52,7 @@ import org.junit.experimental.categories.Category;
 import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 
 /** A filter is shown no key that a plain scan would not show it, and that costs no row. */
-@Category({MapReduceTests.class, MediumTests.class})
+@Category({ MapReduceTests.class, MediumTests.class })
 public class TestCutsAtRows {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =
@@ -180,7 +180,7 @@ public class TestCutsAtRows {
 
   @Test
   public void testCutIsDroppedIfNoRowIsFound() throws Exception {
-    for (FaultyConnection.Scanners lookUps : Arrays.<FaultyConnection.Scanners>asList(
+    for (FaultyConnection.Scanners lookUps : Arrays.<FaultyConnection.Scanners> asList(
       (client, scan) -> client.getScanner(scan.setTimeRange(0, 1)), (client, scan) -> {
         throw new DoNotRetryIOException("Injected refusal");
       })) {

@@ -28,7 +28,7 @@ import org.junit.runners.Parameterized;
  * says how many.
  */
 @RunWith(Parameterized.class)
-@Category({MapReduceTests.class, LargeTests.class})
+@Category({ MapReduceTests.class, LargeTests.class })
 public class TestDifferential {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =

@@ -25,7 +25,7 @@ import org.junit.runners.Parameterized;
 
 /** As {@link TestDifferential}, for users who may see only some of the cells. */
 @RunWith(Parameterized.class)
-@Category({MapReduceTests.class, LargeTests.class})
+@Category({ MapReduceTests.class, LargeTests.class })
 public class TestDifferentialSecured {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =

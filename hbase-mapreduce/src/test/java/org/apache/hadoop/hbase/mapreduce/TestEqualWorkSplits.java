@@ -46,7 +46,7 @@ import org.junit.experimental.categories.Category;
 import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 
 /** Equal-work splits of real tables, judged by the rows that each split gets. */
-@Category({MapReduceTests.class, LargeTests.class})
+@Category({ MapReduceTests.class, LargeTests.class })
 public class TestEqualWorkSplits {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =
@@ -187,12 +187,12 @@ public class TestEqualWorkSplits {
   public void testScanOfTheNewestRows() throws Exception {
     TableName table = create(RISING.subList(0, 8000));
     CLUSTER.put(table, FAMILY, RISING.subList(8000, 16_000), 1, 500);
-    for (int start : new int[]{7900, 8000}) {
+    for (int start : new int[] { 7900, 8000 }) {
       assertEven(job(Format.TABLE, table, new Scan().withStartRow(RISING.get(start)), 4), 4,
         16_000 - start, 1.25);
     }
     List<Long> lengths = new ArrayList<>();
-    for (int start : new int[]{7900, 8000}) {
+    for (int start : new int[] { 7900, 8000 }) {
       lengths.add(job(Format.TABLE, table, new Scan().withStartRow(RISING.get(start)), 1).splits()
         .get(0).length);
     }
@@ -245,7 +245,7 @@ public class TestEqualWorkSplits {
 
   @Test
   public void testTableThatWasNeverFlushed() throws Exception {
-    for (int rows : new int[]{400, 16_000}) {
+    for (int rows : new int[] { 400, 16_000 }) {
       TableName table = createEmpty(Keys.of());
       CLUSTER.put(table, FAMILY, RISING.subList(0, rows), 1, 500);
       assertEven(withoutProbes(table, 4), 4, rows, 1.05);

@@ -62,7 +62,7 @@ import org.junit.experimental.categories.Category;
 import org.apache.hbase.thirdparty.com.google.common.base.Throwables;
 
 /** A task whose reader has failed does not end well, whatever its caller makes of the failure. */
-@Category({MapReduceTests.class, MediumTests.class})
+@Category({ MapReduceTests.class, MediumTests.class })
 public class TestFailedReader {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =
@@ -127,7 +127,7 @@ public class TestFailedReader {
   @Test
   public void testCloseThrowsAfterAFailedRead() throws Exception {
     for (Format format : Format.values()) {
-      for (boolean readAhead : new boolean[]{false, true}) {
+      for (boolean readAhead : new boolean[] { false, true }) {
         ScanJob job = new ScanJob(CLUSTER, format, table, new Scan().setFilter(new FailingFilter()))
           .set(ReadSettings.READ_AHEAD_KEY, readAhead);
         FaultyConnection.install(job.conf(), CLUSTER.connection(), Table::getScanner);

@@ -56,7 +56,7 @@ import org.apache.hbase.thirdparty.com.google.common.collect.Iterables;
 import org.apache.hbase.thirdparty.com.google.common.collect.Ordering;
 
 /** What a task shows while it runs, with and without read-ahead. */
-@Category({MapReduceTests.class, LargeTests.class})
+@Category({ MapReduceTests.class, LargeTests.class })
 public class TestLiveTask {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =

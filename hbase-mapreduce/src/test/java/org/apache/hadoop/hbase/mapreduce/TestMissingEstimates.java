@@ -30,7 +30,7 @@ import org.junit.experimental.categories.Category;
 import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 
 /** A job is planned although sizes or locations cannot be had. */
-@Category({MapReduceTests.class, SmallTests.class})
+@Category({ MapReduceTests.class, SmallTests.class })
 public class TestMissingEstimates {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =

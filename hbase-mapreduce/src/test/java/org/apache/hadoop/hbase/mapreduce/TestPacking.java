@@ -61,7 +61,7 @@ import org.apache.hbase.thirdparty.com.google.gson.JsonObject;
 import org.apache.hbase.thirdparty.com.google.gson.JsonParser;
 
 /** Tasks that fit the slots and spare the servers, on a cluster of four. */
-@Category({MapReduceTests.class, LargeTests.class})
+@Category({ MapReduceTests.class, LargeTests.class })
 public class TestPacking {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =
@@ -178,7 +178,7 @@ public class TestPacking {
 
   @Test
   public void testCountBeatsSlotsAndCombinesASnapshotsRegions() throws Exception {
-    for (int count : new int[]{2, 9}) {
+    for (int count : new int[] { 2, 9 }) {
       assertEquals(count,
         packed(Format.TABLE, 16).set(PlanSettings.COUNT_KEY, count).splits().size());
     }
@@ -235,13 +235,13 @@ public class TestPacking {
   public void testLogLineCountsRegionsAndBytesOfManyScans() throws Exception {
     // Each salt has 200 KB, and a scan reads the last tenth of that.
     List<byte[]> salted = IntStream.range(0, 64 * 200)
-      .mapToObj(i -> new byte[]{(byte) (i / 200), 0, 0, (byte) (i % 200)})
+      .mapToObj(i -> new byte[] { (byte) (i / 200), 0, 0, (byte) (i % 200) })
       .collect(Collectors.toList());
     ScanJob job = new ScanJob(CLUSTER, Format.MULTI_TABLE,
       CLUSTER.create(salted, Keys.of("\\x20"), 1, 1000), new Scan())
         .set(PlanSettings.AUTOTUNE_KEY, true).set(PlanSettings.SLOTS_KEY, 16)
         .withScans(IntStream.range(0, 64).mapToObj(salt -> new Scan()
-          .withStartRow(salted.get(200 * salt + 180)).withStopRow(new byte[]{(byte) salt, 0, 1}))
+          .withStartRow(salted.get(200 * salt + 180)).withStopRow(new byte[] { (byte) salt, 0, 1 }))
           .collect(Collectors.toList()));
     try (Warnings log = Warnings.andInfo()) {
       long bytes = job.splits().stream().mapToLong(split -> split.length).sum();
@@ -332,7 +332,7 @@ public class TestPacking {
     Configuration conf = job(Format.TABLE, rows(0, 400)).set(PlanSettings.SLOTS_KEY, 3).conf();
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     SplitPlan tool = new SplitPlan(new PrintStream(out), System.err);
-    assertEquals(0, ToolRunner.run(conf, tool, new String[]{"--json", table.getNameAsString()}));
+    assertEquals(0, ToolRunner.run(conf, tool, new String[] { "--json", table.getNameAsString() }));
     JsonObject json = JsonParser.parseString(out.toString()).getAsJsonObject();
     assertEquals(2, json.get("waves").getAsInt());
     long ranges = 0;
@@ -343,7 +343,7 @@ public class TestPacking {
     }
     assertTrue("ranges " + ranges, ranges > 4);
     out.reset();
-    assertEquals(0, ToolRunner.run(conf, tool, new String[]{table.getNameAsString()}));
+    assertEquals(0, ToolRunner.run(conf, tool, new String[] { table.getNameAsString() }));
     assertEquals(out.toString(), 2 * ranges, StringUtils.countMatches(out.toString(), "\"r0"));
     assertTrue(out.toString(), out.toString().contains("Waves: 2."));
   }

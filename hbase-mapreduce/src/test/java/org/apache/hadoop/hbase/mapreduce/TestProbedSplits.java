@@ -46,7 +46,7 @@ import org.junit.experimental.categories.Category;
 import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 
 /** Even splits and true progress without store files, on a cluster that checks permissions. */
-@Category({MapReduceTests.class, LargeTests.class})
+@Category({ MapReduceTests.class, LargeTests.class })
 public class TestProbedSplits {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =

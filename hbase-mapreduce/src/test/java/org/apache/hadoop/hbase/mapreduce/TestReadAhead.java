@@ -33,7 +33,7 @@ import org.junit.Test;
 import org.junit.experimental.categories.Category;
 
 /** Read-ahead against a real server. */
-@Category({MapReduceTests.class, MediumTests.class})
+@Category({ MapReduceTests.class, MediumTests.class })
 public class TestReadAhead {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =

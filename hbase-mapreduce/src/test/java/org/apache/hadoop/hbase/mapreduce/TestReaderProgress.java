@@ -55,7 +55,7 @@ import org.junit.experimental.categories.Category;
 import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 
 /** What the readers of all formats report, and the probes that it takes. */
-@Category({MapReduceTests.class, MediumTests.class})
+@Category({ MapReduceTests.class, MediumTests.class })
 public class TestReaderProgress {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =

@@ -42,7 +42,7 @@ import org.apache.hbase.thirdparty.com.google.common.collect.Iterables;
 import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 
 /** A job gets every cell once, although its regions change after planning or in mid-read. */
-@Category({MapReduceTests.class, LargeTests.class})
+@Category({ MapReduceTests.class, LargeTests.class })
 public class TestRegionChanges {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =
@@ -118,8 +118,8 @@ public class TestRegionChanges {
   @Test
   public void testRegionsMerge() throws Exception {
     assertSurvives(table -> CLUSTER.admin()
-      .mergeRegionsAsync(new byte[][]{locate(table, "r000").getRegion().getRegionName(),
-        locate(table, "r030").getRegion().getRegionName()}, false)
+      .mergeRegionsAsync(new byte[][] { locate(table, "r000").getRegion().getRegionName(),
+        locate(table, "r030").getRegion().getRegionName() }, false)
       .get());
   }
 

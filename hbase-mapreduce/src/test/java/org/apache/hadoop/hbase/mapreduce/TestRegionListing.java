@@ -32,7 +32,7 @@ import org.junit.Test;
 import org.junit.experimental.categories.Category;
 
 /** What a listing of regions lacks costs no row. */
-@Category({MapReduceTests.class, MediumTests.class})
+@Category({ MapReduceTests.class, MediumTests.class })
 public class TestRegionListing {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =

@@ -47,7 +47,7 @@ import org.junit.experimental.categories.Category;
 import org.apache.hbase.thirdparty.com.google.common.collect.ImmutableMap;
 
 /** Jobs of a user who may see only some cells, or make only so many requests. */
-@Category({MapReduceTests.class, MediumTests.class})
+@Category({ MapReduceTests.class, MediumTests.class })
 public class TestRestrictedReader {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =

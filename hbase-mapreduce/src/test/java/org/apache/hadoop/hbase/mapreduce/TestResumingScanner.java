@@ -52,7 +52,7 @@ import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 import org.apache.hbase.thirdparty.com.google.common.collect.Ordering;
 
 /** After a failure a reader goes on at exactly the next cell. */
-@Category({MapReduceTests.class, MediumTests.class})
+@Category({ MapReduceTests.class, MediumTests.class })
 public class TestResumingScanner {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =

@@ -40,7 +40,7 @@ import org.junit.experimental.categories.Category;
 import org.apache.hbase.thirdparty.com.google.common.collect.Iterables;
 
 /** The estimators, against arithmetic on whole keys. */
-@Category({MapReduceTests.class, SmallTests.class})
+@Category({ MapReduceTests.class, SmallTests.class })
 public class TestRowKeyProgress {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =
@@ -68,7 +68,7 @@ public class TestRowKeyProgress {
     Seeds.forAll(20_000, random -> {
       byte[] prefix = Arrays.copyOf(Keys.random(random, 40), random.nextInt(40));
       List<byte[]> keys =
-        Keys.distinct(3, () -> Bytes.add(prefix, Keys.random(random, 20), new byte[]{1}));
+        Keys.distinct(3, () -> Bytes.add(prefix, Keys.random(random, 20), new byte[] { 1 }));
       byte[] start = random.nextInt(10) == 0 ? Keys.OPEN : keys.get(0);
       byte[] stop = random.nextInt(10) == 0 ? Keys.OPEN : keys.get(2);
       byte[] row = random.nextInt(10) == 0 ? Keys.random(random, 20) : keys.get(1);

@@ -30,7 +30,7 @@ import org.junit.Test;
 import org.junit.experimental.categories.Category;
 
 /** A job gets the rows of a plain scan, whatever the scan's bounds and direction. */
-@Category({MapReduceTests.class, MediumTests.class})
+@Category({ MapReduceTests.class, MediumTests.class })
 public class TestScanBounds {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =

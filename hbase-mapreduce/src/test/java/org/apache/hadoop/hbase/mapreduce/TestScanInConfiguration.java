@@ -49,7 +49,7 @@ import org.apache.hbase.thirdparty.com.google.common.collect.Iterables;
 import org.apache.hadoop.hbase.shaded.protobuf.ProtobufUtil;
 
 /** What a Scan's wire format leaves out still reaches the job's tasks. */
-@Category({MapReduceTests.class, MediumTests.class})
+@Category({ MapReduceTests.class, MediumTests.class })
 public class TestScanInConfiguration {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =
@@ -89,7 +89,7 @@ public class TestScanInConfiguration {
   @Test
   public void testLimitCountsRowsAndNotTheirPieces() throws Exception {
     for (int batch = 1; batch <= 4; batch++) {
-      for (int limit : new int[]{1, 29, 30, 31, 45}) {
+      for (int limit : new int[] { 1, 29, 30, 31, 45 }) {
         assertEquals(ScanJob.cellsOf(CLUSTER.scan(table, new Scan().setLimit(limit))),
           ScanJob.cellsOf(
             new ScanJob(CLUSTER, Format.TABLE, table, new Scan().setLimit(limit).setBatch(batch))
@@ -167,8 +167,8 @@ public class TestScanInConfiguration {
   @Test
   public void testLimitOnASnapshotIsOneTask() throws Exception {
     for (Format format : EnumSet.complementOf(EnumSet.copyOf(Format.live()))) {
-      for (int limit : new int[]{5, 30, 45, 500}) {
-        for (boolean reversed : new boolean[]{false, true}) {
+      for (int limit : new int[] { 5, 30, 45, 500 }) {
+        for (boolean reversed : new boolean[] { false, true }) {
           Scan scan = new Scan().setLimit(limit).setReversed(reversed);
           ScanJob job = new ScanJob(CLUSTER, format, table, scan);
           assertEquals(1, job.splits().size());

@@ -40,7 +40,7 @@ import org.junit.function.ThrowingRunnable;
 
 import org.apache.hbase.thirdparty.com.google.common.base.Throwables;
 
-@Category({MapReduceTests.class, SmallTests.class})
+@Category({ MapReduceTests.class, SmallTests.class })
 public class TestScanSettings {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =
@@ -67,12 +67,12 @@ public class TestScanSettings {
 
   @Test
   public void testWrongValueNamesKeyAndValue() {
-    String[][] wrong =
-      {{".cachedrows", "1k"}, {".batchsize", "5.5"}, {".batchsize", "-7"}, {".maxversions", "all"},
-        {".maxversions", "0"}, {".timestamp", "2024-01-01"}, {".timestamp", "-1"},
-        {".timerange.start", "x"}, {".timerange.end", "1e9"}, {".cacheblocks", "yes"},
-        {".row.start", "a\\x"}, {".row.stop", "\\xZZ"}, {".row.start", "\u4e2d"},
-        {".columns", ":q"}, {".column.family", "f:q"}, {"", "not base64!"}, {"", "AAAA"}};
+    String[][] wrong = { { ".cachedrows", "1k" }, { ".batchsize", "5.5" }, { ".batchsize", "-7" },
+      { ".maxversions", "all" }, { ".maxversions", "0" }, { ".timestamp", "2024-01-01" },
+      { ".timestamp", "-1" }, { ".timerange.start", "x" }, { ".timerange.end", "1e9" },
+      { ".cacheblocks", "yes" }, { ".row.start", "a\\x" }, { ".row.stop", "\\xZZ" },
+      { ".row.start", "\u4e2d" }, { ".columns", ":q" }, { ".column.family", "f:q" },
+      { "", "not base64!" }, { "", "AAAA" } };
     for (String[] setting : wrong) {
       assertNames("hbase.mapreduce.scan" + setting[0] + "=" + setting[1], () -> scanOf(setting));
     }
@@ -87,14 +87,14 @@ public class TestScanSettings {
     assertEquals(-1, scan.getBatch());
     assertTrue(scan.getCacheBlocks());
     assertEquals(Arrays.asList("f", "g"), Keys.text(Arrays.asList(scan.getFamilies())));
-    assertArrayEquals(new byte[]{-1, 10}, scan.getStartRow());
-    assertArrayEquals(new byte[]{-1, ' '}, scan.getStopRow());
+    assertArrayEquals(new byte[] { -1, 10 }, scan.getStartRow());
+    assertArrayEquals(new byte[] { -1, ' ' }, scan.getStopRow());
   }
 
   @Test
   public void testWhatStockReadAsItWasMeantStillWorks() {
     for (String last : Arrays.asList("\uffff", "\uf8ff", "\u00ff")) {
-      assertArrayEquals(new byte[]{'a', -1}, scanOf(".row.stop", "a" + last).getStopRow());
+      assertArrayEquals(new byte[] { 'a', -1 }, scanOf(".row.stop", "a" + last).getStopRow());
     }
     for (String off : Arrays.asList("0", "no", "No", "n", "off", "F")) {
       assertFalse(off, scanOf(".cacheblocks", off).getCacheBlocks());

@@ -53,7 +53,7 @@ import org.junit.experimental.categories.Category;
 
 import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 
-@Category({MapReduceTests.class, LargeTests.class})
+@Category({ MapReduceTests.class, LargeTests.class })
 public class TestScanTuning {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =
@@ -104,8 +104,9 @@ public class TestScanTuning {
   @Test
   public void testResultsAndRpcs() throws Exception {
     // Caching, batch, results, and the most RPCs.
-    int[][] cases = {{1, 1, 200, 201}, {200, 1, 200, 2}, {2000, 100, 10, 1}, {2, 100, 10, 6},
-      {2, 10, 20, 11}, {5, 100, 10, 3}, {5, 20, 10, 3}, {10, 10, 20, 3}};
+    int[][] cases =
+      { { 1, 1, 200, 201 }, { 200, 1, 200, 2 }, { 2000, 100, 10, 1 }, { 2, 100, 10, 6 },
+        { 2, 10, 20, 11 }, { 5, 100, 10, 3 }, { 5, 20, 10, 3 }, { 10, 10, 20, 3 } };
     for (Format format : Format.live()) {
       for (int[] each : cases) {
         String name = format + " " + Arrays.toString(each);
@@ -196,7 +197,7 @@ public class TestScanTuning {
     conf.setInt("mapreduce.client.completion.pollinterval", 50);
     String table = twentyCells.getNameAsString();
 
-    Job job = RowCounter.createSubmittableJob(conf, new String[]{table, "f:q00", "f:q01"});
+    Job job = RowCounter.createSubmittableJob(conf, new String[] { table, "f:q00", "f:q01" });
     job.getConfiguration().unset("tmpjars");
     assertTrue(job.waitForCompletion(false));
     assertEquals(10,
@@ -204,7 +205,7 @@ public class TestScanTuning {
 
     org.apache.hadoop.hbase.mapred.RowCounter old = new org.apache.hadoop.hbase.mapred.RowCounter();
     old.setConf(conf);
-    JobConf oldJob = old.createSubmittableJob(new String[]{"/counted", table, "f"});
+    JobConf oldJob = old.createSubmittableJob(new String[] { "/counted", table, "f" });
     oldJob.unset("tmpjars");
     assertEquals(10,
       JobClient.runJob(oldJob).getCounters().getCounter(TaskCounter.MAP_INPUT_RECORDS));

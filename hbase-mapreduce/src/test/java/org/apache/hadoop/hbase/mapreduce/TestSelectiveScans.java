@@ -37,7 +37,7 @@ import org.junit.runners.Parameterized;
 
 /** Plans and progress follow what a scan reads, and not what its regions hold. */
 @RunWith(Parameterized.class)
-@Category({MapReduceTests.class, LargeTests.class})
+@Category({ MapReduceTests.class, LargeTests.class })
 public class TestSelectiveScans {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =

@@ -63,7 +63,7 @@ import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 import org.apache.hbase.thirdparty.com.google.common.collect.Ordering;
 
 /** Tasks that share the rows of a real table, in time of their own. */
-@Category({MapReduceTests.class, MediumTests.class})
+@Category({ MapReduceTests.class, MediumTests.class })
 public class TestSharing {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =
@@ -116,7 +116,7 @@ public class TestSharing {
   public void testReversedScansPiecesOfRowsAndReadAhead() throws Exception {
     for (Scan scan : Arrays.asList(new Scan().setReversed(true), new Scan().setBatch(2),
       new Scan().setBatch(5), new Scan().setAllowPartialResults(true).setMaxResultSize(1))) {
-      for (boolean readAhead : new boolean[]{false, true}) {
+      for (boolean readAhead : new boolean[] { false, true }) {
         assertEven(job(Format.TABLE, scan).set(ReadSettings.READ_AHEAD_KEY, readAhead), scan);
       }
     }
@@ -229,7 +229,7 @@ public class TestSharing {
 
   @Test
   public void testAnAttemptFailsWithoutItsLedger() throws Exception {
-    for (boolean beforeItStarts : new boolean[]{true, false}) {
+    for (boolean beforeItStarts : new boolean[] { true, false }) {
       ScanJob job = job(Format.TABLE, new Scan());
       File ledgers = new File(CLUSTER.util().getDataTestDir("ledgers").toString());
       SharedTasks.run(job.splits().subList(0, 1), (number, split) -> {

@@ -50,7 +50,7 @@ import org.junit.Test;
 import org.junit.experimental.categories.Category;
 
 /** HBase's tools under sharing, with the ledger in the local job runner's staging directory. */
-@Category({MapReduceTests.class, MediumTests.class})
+@Category({ MapReduceTests.class, MediumTests.class })
 public class TestSharingTools {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =

@@ -33,7 +33,7 @@ import org.junit.Test;
 import org.junit.experimental.categories.Category;
 
 /** A task whose filter skips rows for long is not taken for hung. */
-@Category({MapReduceTests.class, MediumTests.class})
+@Category({ MapReduceTests.class, MediumTests.class })
 public class TestSignsOfLife {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =

@@ -51,7 +51,7 @@ import org.apache.hbase.thirdparty.com.google.common.collect.ImmutableMap;
 import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 
 /** The skew-ratio rule on real regions. */
-@Category({MapReduceTests.class, MediumTests.class})
+@Category({ MapReduceTests.class, MediumTests.class })
 public class TestSkewRatioSplits {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =
@@ -61,7 +61,7 @@ public class TestSkewRatioSplits {
   public static final SharedCluster CLUSTER = new SharedCluster();
 
   /** Rows of 50 KB that make regions of 2, 2, 2, 2, 40, 8, 2 and 2 MB. */
-  private static final int[] ROWS = {45, 45, 45, 45, 824, 168, 45, 45};
+  private static final int[] ROWS = { 45, 45, 45, 45, 824, 168, 45, 45 };
 
   private static TableName text;
 
@@ -115,8 +115,8 @@ public class TestSkewRatioSplits {
 
   @Test
   public void testBinaryKeys() throws Exception {
-    TableName binary =
-      create(region -> new byte[]{(byte) (0x80 + 16 * region)}, row -> toBytes(0x80_0000L + row));
+    TableName binary = create(region -> new byte[] { (byte) (0x80 + 16 * region) },
+      row -> toBytes(0x80_0000L + row));
     for (Format format : Format.live()) {
       assertSixSplits(job(format, binary).set(PlanSettings.TEXT_KEY, false));
     }

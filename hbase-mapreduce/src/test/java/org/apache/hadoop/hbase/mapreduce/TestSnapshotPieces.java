@@ -39,7 +39,7 @@ import org.junit.experimental.categories.Category;
 
 import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 
-@Category({MapReduceTests.class, MediumTests.class})
+@Category({ MapReduceTests.class, MediumTests.class })
 public class TestSnapshotPieces {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =

@@ -33,7 +33,7 @@ import org.junit.ClassRule;
 import org.junit.Test;
 import org.junit.experimental.categories.Category;
 
-@Category({MapReduceTests.class, MediumTests.class})
+@Category({ MapReduceTests.class, MediumTests.class })
 public class TestSplitLengths {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =
@@ -79,7 +79,7 @@ public class TestSplitLengths {
   @Test
   public void testSizesTurnedOff() throws Exception {
     for (Format format : Format.live()) {
-      assertArrayEquals(format.toString(), new long[]{1, 1},
+      assertArrayEquals(format.toString(), new long[] { 1, 1 },
         lengthsOf(new ScanJob(CLUSTER, format, table, new Scan())
           .set("hbase.regionsizecalculator.enable", false)));
     }
@@ -88,7 +88,7 @@ public class TestSplitLengths {
   @Test
   public void testMapredKeepsKeyOrderAndAsksForNoSizes() throws Exception {
     MockCluster cluster = new MockCluster(i -> "localhost", 1, 2, 3, 4);
-    assertArrayEquals(new long[]{1, 1, 1, 1},
+    assertArrayEquals(new long[] { 1, 1, 1, 1 },
       lengthsOf(cluster.job(Format.MAPRED_TABLE, new Scan())));
     try (Warnings warnings = new Warnings()) {
       cluster.failing("localhost").job(Format.MAPRED_TABLE, new Scan()).splits();
@@ -98,7 +98,7 @@ public class TestSplitLengths {
 
   @Test
   public void testRoundRobinLengthsAreEqual() throws Exception {
-    assertArrayEquals(new long[]{1, 1, 1, 1},
+    assertArrayEquals(new long[] { 1, 1, 1, 1 },
       lengthsOf(new ScanJob(CLUSTER, Format.ROUND_ROBIN, table, new Scan()).perRegion(2)));
   }
 

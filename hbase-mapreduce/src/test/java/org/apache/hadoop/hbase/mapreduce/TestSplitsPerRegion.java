@@ -37,7 +37,7 @@ import org.junit.experimental.categories.Category;
 import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 
 /** Cutting regions into a number of splits loses and repeats no row. */
-@Category({MapReduceTests.class, MediumTests.class})
+@Category({ MapReduceTests.class, MediumTests.class })
 public class TestSplitsPerRegion {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =

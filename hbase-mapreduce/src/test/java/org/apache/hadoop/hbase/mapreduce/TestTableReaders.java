@@ -28,7 +28,7 @@ import org.junit.Test;
 import org.junit.experimental.categories.Category;
 
 /** The readers of live tables give the cells of a plain client scan, in both APIs. */
-@Category({MapReduceTests.class, MediumTests.class})
+@Category({ MapReduceTests.class, MediumTests.class })
 public class TestTableReaders {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =
@@ -57,7 +57,7 @@ public class TestTableReaders {
   @Test
   public void testWholeJob() throws Exception {
     Job job = RowCounter.createSubmittableJob(ToolJobs.conf(CLUSTER),
-      new String[]{table.getNameAsString()});
+      new String[] { table.getNameAsString() });
     assertEquals(100,
       ToolJobs.run(job).findCounter(RowCounter.RowCounterMapper.Counters.ROWS).getValue());
   }

@@ -46,7 +46,7 @@ import org.junit.Test;
 import org.junit.experimental.categories.Category;
 
 /** What the tools make of their command lines. No job is run. */
-@Category({MapReduceTests.class, MediumTests.class})
+@Category({ MapReduceTests.class, MediumTests.class })
 public class TestToolCommandLines {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =
@@ -200,7 +200,7 @@ public class TestToolCommandLines {
 
   @Test
   public void testFlagsWithValues() throws Exception {
-    for (boolean value : new boolean[]{false, true}) {
+    for (boolean value : new boolean[] { false, true }) {
       assertEquals(value, scanOf(copyTable("--new.name=u --all.cells=" + value + " t")).isRaw());
     }
     assertTrue(scanOf(copyTable("--new.name=u --all.cells t")).isRaw());

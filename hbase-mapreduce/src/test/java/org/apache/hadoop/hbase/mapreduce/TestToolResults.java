@@ -52,7 +52,7 @@ import org.junit.Test;
 import org.junit.experimental.categories.Category;
 
 /** What the jobs of the tools count, and what they leave behind. */
-@Category({MapReduceTests.class, MediumTests.class})
+@Category({ MapReduceTests.class, MediumTests.class })
 public class TestToolResults {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =

@@ -50,7 +50,7 @@ import org.junit.Test;
 import org.junit.experimental.categories.Category;
 
 /** Which jobs keep stock's splits, and what their log says of it. */
-@Category({MapReduceTests.class, MediumTests.class})
+@Category({ MapReduceTests.class, MediumTests.class })
 public class TestWhoMayCut {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =

@@ -239,9 +239,7 @@ public final class LayeredEstimator implements Closeable {
       regions.replaceAll(known -> known.subject.isReported() && known.size() > 0
         ? known.withReportOfAtLeast(TableDescriptorBuilder.DEFAULT_MEMSTORE_FLUSH_SIZE)
         : known);
-    } else if (
-      regions.stream().anyMatch(known -> !known.isGuessed() && known.size() > known.unseen())
-    ) {
+    } else if (regions.stream().anyMatch(one -> !one.isGuessed() && one.size() > one.unseen())) {
       regions.replaceAll(known -> known.subject.isReported() ? known.withoutMemstore() : known);
     }
   }

@@ -93,8 +93,9 @@ final class ProbeEstimator {
       && known.subject.isReported() && known.size() > 0 && known.isBlind();
     Map<String, Long> parts = all.stream().filter(unmeasuredPart)
       .collect(Collectors.groupingBy(ProbeEstimator::regionOf, Collectors.counting()));
-    LayeredEstimator.update(all, unmeasuredPart.and(known -> parts.get(regionOf(known))
-      * SEEKS_FOR_A_SMALL_PART <= settings.probes / SHARE_DIVISOR), some -> {
+    int mostParts = settings.probes / SHARE_DIVISOR / SEEKS_FOR_A_SMALL_PART;
+    LayeredEstimator.update(all,
+      unmeasuredPart.and(known -> parts.get(regionOf(known)) <= mostParts), some -> {
         grant(some, known -> 1);
         return effort.improve(some, Estimate::host, ProbeEstimator::readIfSmall);
       });

@@ -68,7 +68,7 @@ public final class StoreFileToken {
     // The ledger's token must be one that YARN renews.
     PlanSettings plan = new PlanSettings(conf);
     Path ledgers =
-      (plan.shares() ? plan.ledgerDirectory() : Optional.<Path>empty()).orElse(new Path("/"));
+      (plan.shares() ? plan.ledgerDirectory() : Optional.<Path> empty()).orElse(new Path("/"));
     if (
       !files.getUri().equals(FileSystem.get(conf).getUri())
         && !files.getUri().equals(ledgers.getFileSystem(conf).getUri())

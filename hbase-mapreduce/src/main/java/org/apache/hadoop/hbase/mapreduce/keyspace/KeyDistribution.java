@@ -56,7 +56,7 @@ public final class KeyDistribution {
       range.hasStop() ? range.stop() : Bytes.createMaxByteArray(range.start().length + Long.BYTES);
     return range.isEmpty()
       ? EMPTY
-      : new KeyDistribution(new byte[][]{range.start(), stop}, new long[]{0, size});
+      : new KeyDistribution(new byte[][] { range.start(), stop }, new long[] { 0, size });
   }
 
   /**
@@ -139,7 +139,7 @@ public final class KeyDistribution {
     if (inside.isEmpty()) {
       return EMPTY;
     }
-    List<byte[]> kept = Lists.<byte[]>newArrayList(inside.start());
+    List<byte[]> kept = Lists.<byte[]> newArrayList(inside.start());
     Arrays.stream(keys).filter(key -> inside.contains(key) && !Bytes.equals(key, inside.start()))
       .forEach(kept::add);
     kept.add(inside.stop());

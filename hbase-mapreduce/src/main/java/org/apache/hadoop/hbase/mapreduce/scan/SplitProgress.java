@@ -95,7 +95,7 @@ public final class SplitProgress implements Closeable {
 
   private void prepare(RowKeyProgress fresh, Scan scan, RowSource rows, TableData data) {
     try {
-      byte[][] bounds = {KeyRange.lowerKey(scan), KeyRange.upperKey(scan)};
+      byte[][] bounds = { KeyRange.lowerKey(scan), KeyRange.upperKey(scan) };
       if (!(fresh instanceof SplitAware && ((SplitAware) fresh).setSplit(data, scan))) {
         probeOpenEnds(bounds, scan, rows);
       }

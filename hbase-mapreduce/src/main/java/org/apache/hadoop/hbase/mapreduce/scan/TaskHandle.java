@@ -67,9 +67,9 @@ public final class TaskHandle {
 
   void count(String name, long amount) {
     // A job has few counters to spare, and mapred jobs were written without HBase's.
-    Counter counter = context != null
-      ? context.getCounter(COUNTER_GROUP, name)
-      : amount == 0 ? null : reporter.getCounter(COUNTER_GROUP, name);
+    Counter counter = context != null ? context.getCounter(COUNTER_GROUP, name)
+      : amount == 0 ? null
+      : reporter.getCounter(COUNTER_GROUP, name);
     if (counter != null) {
       counter.increment(amount);
     }

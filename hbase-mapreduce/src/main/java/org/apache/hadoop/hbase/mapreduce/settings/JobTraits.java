@@ -33,7 +33,7 @@ import org.apache.hbase.thirdparty.com.google.common.collect.Streams;
 @InterfaceAudience.Private
 public final class JobTraits {
   private static final String HBASE = "org.apache.hadoop.hbase.";
-  private static final String[] MAPPER_KEYS = {MRJobConfig.MAP_CLASS_ATTR, "mapred.mapper.class"};
+  private static final String[] MAPPER_KEYS = { MRJobConfig.MAP_CLASS_ATTR, "mapred.mapper.class" };
   /** Hive sets this for each table that it reads from HBase. */
   private static final String HIVE_COLUMNS_KEY = "hbase.columns.mapping";
   private static final int DEFAULT_MAPS = 2;
@@ -90,7 +90,7 @@ public final class JobTraits {
   /** Returns the classes that these keys name, and those that they extend. */
   private Stream<Class<?>> classes(String... keys) {
     return Arrays.stream(keys).map(conf::getTrimmed).filter(Objects::nonNull)
-      .<Class<?>>map(conf::getClassByNameOrNull).filter(Objects::nonNull)
+      .<Class<?>> map(conf::getClassByNameOrNull).filter(Objects::nonNull)
       .flatMap(type -> Streams.stream(ClassUtils.hierarchy(type)));
   }
 

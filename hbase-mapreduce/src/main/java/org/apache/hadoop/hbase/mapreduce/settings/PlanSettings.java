@@ -162,8 +162,8 @@ public final class PlanSettings {
 
   /** Returns whether the job limits the rows of each split of a snapshot. */
   public boolean hasRowLimit() {
-    return NumberUtils.toInt(conf
-      .getTrimmed(TableSnapshotInputFormatImpl.SNAPSHOT_INPUTFORMAT_ROW_LIMIT_PER_INPUTSPLIT)) > 0;
+    String key = TableSnapshotInputFormatImpl.SNAPSHOT_INPUTFORMAT_ROW_LIMIT_PER_INPUTSPLIT;
+    return NumberUtils.toInt(conf.getTrimmed(key)) > 0;
   }
 
   public double skewRatio() {

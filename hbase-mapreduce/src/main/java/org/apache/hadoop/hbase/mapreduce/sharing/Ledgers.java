@@ -64,7 +64,7 @@ final class Ledgers {
     }
     FileSystem fs = parent.getFileSystem(conf);
     Path root = fs.makeQualified(new Path(parent, "sharing-" + UUID.randomUUID()));
-    TokenCache.obtainTokensForNamenodes(credentials, new Path[]{root}, conf);
+    TokenCache.obtainTokensForNamenodes(credentials, new Path[] { root }, conf);
     // Not retried, so that a wrong address or path is told at once.
     if (fs.exists(parent) && !fs.getFileStatus(parent).isDirectory()) {
       throw new ParentNotDirectoryException(parent + " cannot hold a ledger: it is a file");

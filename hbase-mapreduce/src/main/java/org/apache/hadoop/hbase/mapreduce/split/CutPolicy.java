@@ -95,9 +95,9 @@ public final class CutPolicy {
     settings = new PlanSettings(conf);
     settings.olderKey(olderKeys).ifPresent(key -> keys.put(STOCK, key));
     settings.plannerKey()
-      .ifPresent(key -> keys.put(settings.isAutotuned()
-        ? AUTOTUNE
-        : key.equals(PlanSettings.SKEW_RULE_KEY) ? SKEW_RULE : EQUAL_WORK, key));
+      .ifPresent(key -> keys.put(settings.isAutotuned() ? AUTOTUNE
+        : key.equals(PlanSettings.SKEW_RULE_KEY) ? SKEW_RULE
+        : EQUAL_WORK, key));
     if (settings.shares()) {
       keys.put(SHARING, PlanSettings.SHARING_KEY);
     }

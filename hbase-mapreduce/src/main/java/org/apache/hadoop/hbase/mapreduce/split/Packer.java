@@ -67,7 +67,7 @@ final class Packer {
     Map<String, Long> room = new HashMap<>(bounds);
     // Each further task goes where the tasks are the largest.
     PriorityQueue<Integer> queue = new PriorityQueue<>(
-      Comparator.<Integer, Boolean>comparing(i -> tasks[i] >= loads.get(i).needed)
+      Comparator.<Integer, Boolean> comparing(i -> tasks[i] >= loads.get(i).needed)
         .thenComparingDouble(i -> -loads.get(i).size / (double) tasks[i])
         .thenComparing(Comparator.naturalOrder()));
     for (int i = 0; i < tasks.length; i++) {

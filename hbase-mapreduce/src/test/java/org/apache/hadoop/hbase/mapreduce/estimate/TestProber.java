@@ -70,7 +70,7 @@ import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 import org.apache.hbase.thirdparty.com.google.common.math.Quantiles;
 
 /** Probing of sorted lists of keys, where the truth is known and a seek takes no time. */
-@Category({MapReduceTests.class, SmallTests.class})
+@Category({ MapReduceTests.class, SmallTests.class })
 public class TestProber {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE = HBaseClassTestRule.forClass(TestProber.class);
@@ -108,7 +108,8 @@ public class TestProber {
           return null;
         }
         byte[] row = rest.next();
-        return Result.create(new Cell[]{new KeyValue(row, null, null, toBytes(valueLength(row)))});
+        return Result
+          .create(new Cell[] { new KeyValue(row, null, null, toBytes(valueLength(row))) });
       }));
     }
 
@@ -203,7 +204,7 @@ public class TestProber {
   public void testFewSeeksInDeepTreesGiveASoundEstimate() {
     Seeds.forAll(40, random -> {
       // Each key leaves an earlier one at some depth, so the first rows suggest a vast tree.
-      List<byte[]> tree = Lists.<byte[]>newArrayList(new byte[80]);
+      List<byte[]> tree = Lists.<byte[]> newArrayList(new byte[80]);
       Rows rows = new Rows(Keys.distinct(2000, () -> {
         byte[] key = Seeds.pick(random, tree).clone();
         key[random.nextInt(key.length)] = (byte) random.nextInt(64);
@@ -223,8 +224,9 @@ public class TestProber {
   @Test
   public void testLongestKeys() throws IOException {
     byte[] prefix = Bytes.createMaxByteArray(HConstants.MAX_ROW_LENGTH - 1);
-    Rows rows = new Rows(IntStream.range(224, 256)
-      .mapToObj(last -> Bytes.add(prefix, new byte[]{(byte) last})).collect(Collectors.toList()));
+    Rows rows = new Rows(
+      IntStream.range(224, 256).mapToObj(last -> Bytes.add(prefix, new byte[] { (byte) last }))
+        .collect(Collectors.toList()));
     assertEquals(32 * 50_000, rows.probe(ALL, 8192).size());
   }
 

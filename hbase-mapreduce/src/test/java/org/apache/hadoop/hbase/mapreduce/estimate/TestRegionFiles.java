@@ -69,7 +69,7 @@ import org.apache.hbase.thirdparty.com.google.common.collect.Iterables;
 import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 
 /** The distribution read from real store files, against the rows that were written. */
-@Category({MapReduceTests.class, LargeTests.class})
+@Category({ MapReduceTests.class, LargeTests.class })
 public class TestRegionFiles {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =
@@ -138,7 +138,7 @@ public class TestRegionFiles {
 
   @Test
   public void testIndexesOfOneToThreeLevels() throws IOException {
-    int[] indexBlockSizes = {1 << 20, 8192, 1024};
+    int[] indexBlockSizes = { 1 << 20, 8192, 1024 };
     for (int levels = 1; levels <= 3; levels++) {
       TableName table = load(table(family().setConfiguration("hfile.index.block.max.size",
         Integer.toString(indexBlockSizes[levels - 1]))), 1);
@@ -168,7 +168,7 @@ public class TestRegionFiles {
   public void testShortRangesAtTheStartOfASalt() throws IOException {
     List<byte[]> rows = new ArrayList<>();
     for (int i = 0; i < 100 * 200; i++) {
-      rows.add(new byte[]{(byte) (i / 200), 0, 0, (byte) (i % 200)});
+      rows.add(new byte[] { (byte) (i / 200), 0, 0, (byte) (i % 200) });
     }
     TableName table = CLUSTER.create(table(family()), Keys.of());
     CLUSTER.put(table, FAMILY, rows, 1, 200);

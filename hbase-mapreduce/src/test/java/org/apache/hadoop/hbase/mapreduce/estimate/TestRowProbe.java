@@ -35,7 +35,7 @@ import org.junit.ClassRule;
 import org.junit.Test;
 import org.junit.experimental.categories.Category;
 
-@Category({MapReduceTests.class, MediumTests.class})
+@Category({ MapReduceTests.class, MediumTests.class })
 public class TestRowProbe {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =
@@ -61,7 +61,7 @@ public class TestRowProbe {
 
   private static String endsOf(Scan scan) throws IOException {
     StringJoiner ends = new StringJoiner(" ");
-    for (boolean highest : new boolean[]{false, true}) {
+    for (boolean highest : new boolean[] { false, true }) {
       ends.add(RowProbe.rowOf(table::getScanner, RowProbe.keyOnly(scan, KeyRange.of(scan), highest))
         .map(Bytes::toString).orElse("none"));
     }

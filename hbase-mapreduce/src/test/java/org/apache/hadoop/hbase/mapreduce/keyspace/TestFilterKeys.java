@@ -41,7 +41,7 @@ import org.junit.ClassRule;
 import org.junit.Test;
 import org.junit.experimental.categories.Category;
 
-@Category({MapReduceTests.class, SmallTests.class})
+@Category({ MapReduceTests.class, SmallTests.class })
 public class TestFilterKeys {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =
@@ -76,8 +76,8 @@ public class TestFilterKeys {
   @Test
   public void testFuzzyKeyCountsUpToItsFirstFreeByte() throws Exception {
     Filter fuzzy =
-      new FuzzyRowFilter(Arrays.asList(Pair.newPair(toBytes("ab?d"), new byte[]{0, 0, 1, 0}),
-        Pair.newPair(toBytes("x"), new byte[]{0})));
+      new FuzzyRowFilter(Arrays.asList(Pair.newPair(toBytes("ab?d"), new byte[] { 0, 0, 1, 0 }),
+        Pair.newPair(toBytes("x"), new byte[] { 0 })));
     assertEquals("[[ab, ac), [x, y)]", rangesOf(FuzzyRowFilter.parseFrom(fuzzy.toByteArray())));
   }
 

@@ -30,7 +30,7 @@ import org.junit.ClassRule;
 import org.junit.Test;
 import org.junit.experimental.categories.Category;
 
-@Category({MapReduceTests.class, SmallTests.class})
+@Category({ MapReduceTests.class, SmallTests.class })
 public class TestKeyInterval {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =
@@ -41,7 +41,7 @@ public class TestKeyInterval {
     Seeds.forAll(5000, random -> {
       byte[] prefix = Arrays.copyOf(Keys.random(random, 40), random.nextInt(40));
       List<byte[]> ends =
-        Keys.distinct(2, () -> Bytes.add(prefix, Keys.random(random, 12), new byte[]{1}));
+        Keys.distinct(2, () -> Bytes.add(prefix, Keys.random(random, 12), new byte[] { 1 }));
       KeyInterval interval = new KeyInterval(ends.get(0), ends.get(1));
       double position = random.nextDouble();
       byte[] key = interval.keyAt(position);
@@ -69,6 +69,6 @@ public class TestKeyInterval {
 
   @Test
   public void testOpenEndsSpanAllKeys() {
-    assertArrayEquals(new byte[]{(byte) 0x80}, new KeyInterval(Keys.OPEN, Keys.OPEN).keyAt(0.5));
+    assertArrayEquals(new byte[] { (byte) 0x80 }, new KeyInterval(Keys.OPEN, Keys.OPEN).keyAt(0.5));
   }
 }

@@ -38,7 +38,7 @@ import org.junit.experimental.categories.Category;
 
 import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 
-@Category({MapReduceTests.class, SmallTests.class})
+@Category({ MapReduceTests.class, SmallTests.class })
 public class TestKeyRange {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =

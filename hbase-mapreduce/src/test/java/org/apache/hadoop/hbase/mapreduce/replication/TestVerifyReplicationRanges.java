@@ -58,7 +58,7 @@ import org.junit.experimental.categories.Category;
 import org.apache.hbase.thirdparty.com.google.common.base.Stopwatch;
 
 /** Which rows VerifyReplication compares. The peer is another table of the same cluster. */
-@Category({MapReduceTests.class, MediumTests.class})
+@Category({ MapReduceTests.class, MediumTests.class })
 public class TestVerifyReplicationRanges {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =

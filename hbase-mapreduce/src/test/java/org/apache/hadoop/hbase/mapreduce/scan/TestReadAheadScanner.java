@@ -55,7 +55,7 @@ import org.junit.experimental.categories.Category;
 
 import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 
-@Category({MapReduceTests.class, SmallTests.class})
+@Category({ MapReduceTests.class, SmallTests.class })
 public class TestReadAheadScanner {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =
@@ -68,7 +68,7 @@ public class TestReadAheadScanner {
 
   private static Result result(int number) {
     return Result
-      .create(new Cell[]{new KeyValue(toBytes(number), toBytes("f"), null, new byte[100])});
+      .create(new Cell[] { new KeyValue(toBytes(number), toBytes("f"), null, new byte[100]) });
   }
 
   /** Returns a scanner of that many results, after which its source answers as given. */
@@ -105,8 +105,8 @@ public class TestReadAheadScanner {
         new IllegalStateException(), new OutOfMemoryError()));
       Scan scan =
         new Scan().setCaching(random.nextInt(9)).setMaxResultSize(1 + random.nextInt(3000));
-      try (ResultScanner scanner =
-        over(scan, count, () -> failure == null ? null : ExceptionUtils.<Result>rethrow(failure))) {
+      try (ResultScanner scanner = over(scan, count,
+        () -> failure == null ? null : ExceptionUtils.<Result> rethrow(failure))) {
         for (int i = 0; i < count; i++) {
           assertEquals(i, Bytes.toInt(scanner.next().getRow()));
         }

@@ -40,7 +40,7 @@ import org.junit.experimental.categories.Category;
 
 import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 
-@Category({MapReduceTests.class, MediumTests.class})
+@Category({ MapReduceTests.class, MediumTests.class })
 public class TestRegionEndScanner {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =

@@ -46,7 +46,7 @@ import org.junit.ClassRule;
 import org.junit.Test;
 import org.junit.experimental.categories.Category;
 
-@Category({MapReduceTests.class, SmallTests.class})
+@Category({ MapReduceTests.class, SmallTests.class })
 public class TestScanMonitor {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =
@@ -63,7 +63,7 @@ public class TestScanMonitor {
 
   /** Returns the monitor of a split from row 0 to row 100, as one byte. */
   private ScanMonitor monitor(TaskHandle task) throws IOException {
-    Scan scan = new Scan().withStartRow(new byte[]{0}).withStopRow(new byte[]{100});
+    Scan scan = new Scan().withStartRow(new byte[] { 0 }).withStopRow(new byte[] { 100 });
     progress = new TaskProgress(Arrays.asList(SizedRange.unsized(KeyRange.of(scan))));
     progress.moveTo(KeyRange.of(scan));
     progress.estimate(range -> new SplitProgress(new ByteBasedRowKeyProgress(), scan, null, null));
@@ -79,7 +79,7 @@ public class TestScanMonitor {
   /** Returns a result of 1 KB. */
   private static Result piece(byte[] row, boolean rowGoesOn) {
     int valueSize = 1024 - (int) KeyValue.getKeyValueDataStructureSize(row.length, 1, 0, 0);
-    return Result.create(new Cell[]{new KeyValue(row, toBytes("f"), null, new byte[valueSize])},
+    return Result.create(new Cell[] { new KeyValue(row, toBytes("f"), null, new byte[valueSize]) },
       null, false, rowGoesOn);
   }
 
@@ -95,11 +95,11 @@ public class TestScanMonitor {
   public void testTextCountsRowsAndRatesEachInterval() throws Exception {
     ScanMonitor monitor = monitor(TaskHandle.of(context));
     for (byte row = 1; row <= 25; row++) {
-      read(monitor, piece(new byte[]{row}, true), 60, 0);
+      read(monitor, piece(new byte[] { row }, true), 60, 0);
       // A row's last piece may be flagged too.
-      read(monitor, piece(new byte[]{row}, row % 2 == 0), 60, 0);
+      read(monitor, piece(new byte[] { row }, row % 2 == 0), 60, 0);
     }
-    read(monitor, piece(new byte[]{50}, false), 4000, 0);
+    read(monitor, piece(new byte[] { 50 }, false), 4000, 0);
     read(monitor, null, 1, 0);
     assertEquals(Arrays.asList("HBase scan: 8 rows/s, 25 rows, 50 KB, 25%, 0:00:09 left, at \\x19",
       "HBase scan: 0 rows/s, 26 rows, 51 KB, 50%, 0:00:07 left, at 2",
@@ -108,7 +108,7 @@ public class TestScanMonitor {
 
   @Test
   public void testNoForecastWithoutProgress() throws Exception {
-    read(monitor(TaskHandle.of(context)), piece(new byte[]{0}, false), 3000, 0);
+    read(monitor(TaskHandle.of(context)), piece(new byte[] { 0 }, false), 3000, 0);
     assertTrue(context.getStatus(),
       context.getStatus().endsWith("0%, time left unknown, at \\x00"));
   }

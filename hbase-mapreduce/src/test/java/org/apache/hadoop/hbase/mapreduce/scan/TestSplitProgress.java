@@ -40,7 +40,7 @@ import org.junit.Test;
 import org.junit.experimental.categories.Category;
 
 /** Progress stays sound whatever a user's class does. */
-@Category({MapReduceTests.class, SmallTests.class})
+@Category({ MapReduceTests.class, SmallTests.class })
 public class TestSplitProgress {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =
@@ -76,7 +76,7 @@ public class TestSplitProgress {
     StringJoiner reports = new StringJoiner(" ");
     for (String row : rows) {
       progress
-        .track(row == null ? null : Result.create(new Cell[]{new KeyValue(toBytes(row), 1L)}));
+        .track(row == null ? null : Result.create(new Cell[] { new KeyValue(toBytes(row), 1L) }));
       reports.add(Float.toString(progress.get()));
     }
     return reports.toString();
@@ -138,7 +138,7 @@ public class TestSplitProgress {
     assertRefused(RowKeyProgress.PROGRESS_CLASS_KEY, "java.lang.String");
     assertRefused(RowKeyProgress.PROGRESS_CLASS_KEY, RowKeyProgress.class.getName());
     conf.set(RowKeyProgress.PROGRESS_CLASS_KEY, "HexPrefixRowKeyProgress");
-    for (String length : new String[]{"0", "-1", "33", "four"}) {
+    for (String length : new String[] { "0", "-1", "33", "four" }) {
       assertRefused(HexPrefixRowKeyProgress.PREFIX_LENGTH_KEY, length);
     }
   }

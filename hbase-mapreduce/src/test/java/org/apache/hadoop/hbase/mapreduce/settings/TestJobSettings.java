@@ -28,7 +28,7 @@ import org.junit.ClassRule;
 import org.junit.Test;
 import org.junit.experimental.categories.Category;
 
-@Category({MapReduceTests.class, SmallTests.class})
+@Category({ MapReduceTests.class, SmallTests.class })
 public class TestJobSettings {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =
@@ -65,9 +65,9 @@ public class TestJobSettings {
 
   @Test
   public void testRowKeys() {
-    assertArrayEquals(new byte[]{' ', 'a', -1, -1, -1},
+    assertArrayEquals(new byte[] { ' ', 'a', -1, -1, -1 },
       JobSettings.parseRowKey(" a\\xff\\xFF\uFFFF"));
-    for (String broken : new String[]{"\\x", "\\xZZ", "\u4E2D"}) {
+    for (String broken : new String[] { "\\x", "\\xZZ", "\u4E2D" }) {
       assertThrows(IllegalArgumentException.class, () -> JobSettings.parseRowKey(broken));
     }
   }

@@ -32,7 +32,7 @@ import org.junit.Test;
 import org.junit.experimental.categories.Category;
 
 /** HBase's tools get whole rows under a job's batch, with no hook in them. */
-@Category({MapReduceTests.class, SmallTests.class})
+@Category({ MapReduceTests.class, SmallTests.class })
 public class TestJobTraits {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =
@@ -52,11 +52,11 @@ public class TestJobTraits {
 
   @Test
   public void testToolsThatTakeAResultForARow() throws IOException {
-    for (String mapper : new String[]{"mapreduce.RowCounter$RowCounterMapper",
+    for (String mapper : new String[] { "mapreduce.RowCounter$RowCounterMapper",
       "mapreduce.Import$Importer", "mapreduce.Import$CellImporter",
       "mapreduce.HashTable$HashMapper", "mapreduce.SyncTable$SyncMapper",
       "mapreduce.replication.VerifyReplication$Verifier",
-      "mob.mapreduce.MobRefReporter$MobRefMapper"}) {
+      "mob.mapreduce.MobRefReporter$MobRefMapper" }) {
       assertEquals(mapper, -1, batchOf(withMapper(MRJobConfig.MAP_CLASS_ATTR, mapper)));
     }
     assertEquals(-1,
@@ -68,7 +68,7 @@ public class TestJobTraits {
   @Test
   public void testExportIsKnownByItsOutput() throws IOException {
     Job export = Export.createSubmittableJob(HBaseConfiguration.create(),
-      new String[]{"table", "file:///out"});
+      new String[] { "table", "file:///out" });
     assertEquals(-1, batchOf(export.getConfiguration()));
     export.setNumReduceTasks(1);
     assertEquals(5, batchOf(export.getConfiguration()));

@@ -143,7 +143,7 @@ final class SimulatedTable {
       boolean more = part > 0 || (parts > 1 && random.nextBoolean());
       return parts == 0
         ? Result.createCursorResult(ClientUtil.createCursor(key(row)))
-        : Result.create(new Cell[]{cell}, null, false, more && !hidesParts);
+        : Result.create(new Cell[] { cell }, null, false, more && !hidesParts);
     }
 
     @Override

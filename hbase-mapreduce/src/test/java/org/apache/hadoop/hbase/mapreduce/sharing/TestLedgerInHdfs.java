@@ -46,7 +46,7 @@ import org.junit.Test;
 import org.junit.experimental.categories.Category;
 
 /** A ledger in an HDFS that refuses for a while, has a quota, or is made of several. */
-@Category({MapReduceTests.class, MediumTests.class})
+@Category({ MapReduceTests.class, MediumTests.class })
 public class TestLedgerInHdfs {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =

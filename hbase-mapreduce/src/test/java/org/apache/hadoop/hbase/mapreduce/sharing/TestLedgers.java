@@ -58,7 +58,7 @@ import org.apache.hbase.thirdparty.com.google.common.util.concurrent.Futures;
 
 /** The ledgers in HDFS and in the local file system. */
 @RunWith(Parameterized.class)
-@Category({MapReduceTests.class, MediumTests.class})
+@Category({ MapReduceTests.class, MediumTests.class })
 public class TestLedgers {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =
@@ -101,7 +101,7 @@ public class TestLedgers {
     CyclicBarrier start = new CyclicBarrier(WRITERS);
     try {
       return Lists
-        .transform(threads.invokeAll(IntStream.range(0, WRITERS).<Callable<T>>mapToObj(i -> () -> {
+        .transform(threads.invokeAll(IntStream.range(0, WRITERS).<Callable<T>> mapToObj(i -> () -> {
           start.await();
           return racers.apply(i).call();
         }).collect(Collectors.toList())), Futures::getUnchecked);
@@ -149,7 +149,7 @@ public class TestLedgers {
 
   @Test
   public void testAnUnknownFormatIsRefused() throws IOException {
-    ledger.putIfAbsent("0.0", new byte[]{Entry.VERSION + 1});
+    ledger.putIfAbsent("0.0", new byte[] { Entry.VERSION + 1 });
     String message =
       assertThrows(IOException.class, () -> new TaskLog(ledger, 0, KeyRange.ALL)).getMessage();
     assertTrue(message, message.contains("format version 2"));

@@ -38,7 +38,7 @@ import org.junit.Test;
 import org.junit.experimental.categories.Category;
 
 /** One attempt, beside notes that the test has posted for other tasks. */
-@Category({MapReduceTests.class, SmallTests.class})
+@Category({ MapReduceTests.class, SmallTests.class })
 public class TestSharingAttempt {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =

@@ -32,7 +32,7 @@ import org.junit.experimental.categories.Category;
 import org.apache.hbase.thirdparty.com.google.common.collect.Multiset;
 
 /** What sharing asks of the file system, and what it gains, in simulated jobs. */
-@Category({MapReduceTests.class, MediumTests.class})
+@Category({ MapReduceTests.class, MediumTests.class })
 public class TestSharingLoad {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =

@@ -44,7 +44,7 @@ import org.apache.hbase.thirdparty.com.google.common.collect.TreeMultiset;
  * {@code sharing.schedules} says how many.
  */
 @RunWith(Parameterized.class)
-@Category({MapReduceTests.class, LargeTests.class})
+@Category({ MapReduceTests.class, LargeTests.class })
 public class TestSharingProtocol {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =

@@ -35,8 +35,8 @@ public final class VirtualTime {
   private static final ExecutorService THREADS =
     Executors.newCachedThreadPool(new ThreadFactoryBuilder().setDaemon(true).build());
 
-  private final Queue<Actor> due = new PriorityQueue<>(
-    Comparator.<Actor>comparingLong(actor -> actor.millis).thenComparingInt(actor -> actor.number));
+  private final Queue<Actor> due = new PriorityQueue<>(Comparator
+    .<Actor> comparingLong(actor -> actor.millis).thenComparingInt(actor -> actor.number));
   private final Semaphore ended = new Semaphore(0);
   private final long limit;
   private Throwable failure;

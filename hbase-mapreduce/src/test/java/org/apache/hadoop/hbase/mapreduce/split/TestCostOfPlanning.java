@@ -64,7 +64,7 @@ import org.junit.experimental.categories.Category;
 import org.apache.hbase.thirdparty.com.google.common.collect.ImmutableMap;
 
 /** What the equal-work planner asks of tables with more regions than a mini cluster can hold. */
-@Category({MapReduceTests.class, MediumTests.class})
+@Category({ MapReduceTests.class, MediumTests.class })
 public class TestCostOfPlanning {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =
@@ -117,7 +117,7 @@ public class TestCostOfPlanning {
         @Override
         public Result next() {
           return rows.hasNext()
-            ? Result.create(new Cell[]{new KeyValue(rows.next(), null, null, toBytes(100))})
+            ? Result.create(new Cell[] { new KeyValue(rows.next(), null, null, toBytes(100)) })
             : null;
         }
 
@@ -184,8 +184,8 @@ public class TestCostOfPlanning {
     EndlessTable table = new EndlessTable(false);
     conf.setInt(PlanSettings.COUNT_KEY, 513);
     Pipeline pipeline = pipeline();
-    table.addTo(pipeline, 512, GIGABYTE,
-      region -> KeyRange.of(Bytes.add(region.getStartKey(), new byte[]{-128}), region.getEndKey()));
+    table.addTo(pipeline, 512, GIGABYTE, region -> KeyRange
+      .of(Bytes.add(region.getStartKey(), new byte[] { -128 }), region.getEndKey()));
     assertEquals(EnumSet.of(Estimate.Source.PROBE), pipeline.run().sources);
     assertTrue(table.seeks + " seeks", table.seeks.get() < Prober.MAX_SEEKS / 2);
   }

@@ -33,7 +33,7 @@ import org.junit.experimental.categories.Category;
 
 import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 
-@Category({MapReduceTests.class, SmallTests.class})
+@Category({ MapReduceTests.class, SmallTests.class })
 public class TestEqualCuts {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =
@@ -42,9 +42,9 @@ public class TestEqualCuts {
   /** Region i has the keys that begin with the byte i + 1. */
   private static List<SizedRange> regions(long... sizes) {
     return IntStream.range(0, sizes.length)
-      .mapToObj(
-        i -> new SizedRange(KeyRange.of(new byte[]{(byte) (i + 1)}, new byte[]{(byte) (i + 2)}),
-          sizes[i], SizedRange.Basis.FILES, null, "host" + i))
+      .mapToObj(i -> new SizedRange(
+        KeyRange.of(new byte[] { (byte) (i + 1) }, new byte[] { (byte) (i + 2) }), sizes[i],
+        SizedRange.Basis.FILES, null, "host" + i))
       .collect(Collectors.toList());
   }
 

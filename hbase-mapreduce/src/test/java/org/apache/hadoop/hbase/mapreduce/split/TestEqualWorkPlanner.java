@@ -44,7 +44,7 @@ import org.junit.experimental.categories.Category;
 import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 
 /** The planner on mocked sizes, with no file that it could read. */
-@Category({MapReduceTests.class, SmallTests.class})
+@Category({ MapReduceTests.class, SmallTests.class })
 public class TestEqualWorkPlanner {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =
@@ -61,8 +61,8 @@ public class TestEqualWorkPlanner {
 
   @Test
   public void testTargetSizeAsPeopleTypeIt() throws Exception {
-    for (String size : new String[]{"", "1073741824", "1g", " 1G\n", "1024m", "1GB", "1024 MB",
-      "1 GiB"}) {
+    for (String size : new String[] { "", "1073741824", "1g", " 1G\n", "1024m", "1GB", "1024 MB",
+      "1 GiB" }) {
       assertEquals(Collections.nCopies(4, 1024L), megabytesOf(
         job(Format.TABLE, 100, 3000, 96, 400, 500).set(PlanSettings.TARGET_SIZE_KEY, size)));
     }
@@ -123,10 +123,11 @@ public class TestEqualWorkPlanner {
 
   @Test
   public void testWrongSettings() throws IOException {
-    String[][] wrong = {{PlanSettings.TARGET_SIZE_KEY, "0"}, {PlanSettings.TARGET_SIZE_KEY, "big"},
-      {PlanSettings.TARGET_SIZE_KEY, "-1g"}, {PlanSettings.COUNT_KEY, "0"},
-      {PlanSettings.COUNT_KEY, "1000001"}, {PlanSettings.SKEW_RULE_KEY, "true"},
-      {TableInputFormatBase.NUM_MAPPERS_PER_REGION, "2"}};
+    String[][] wrong =
+      { { PlanSettings.TARGET_SIZE_KEY, "0" }, { PlanSettings.TARGET_SIZE_KEY, "big" },
+        { PlanSettings.TARGET_SIZE_KEY, "-1g" }, { PlanSettings.COUNT_KEY, "0" },
+        { PlanSettings.COUNT_KEY, "1000001" }, { PlanSettings.SKEW_RULE_KEY, "true" },
+        { TableInputFormatBase.NUM_MAPPERS_PER_REGION, "2" } };
     for (Format format : Format.live()) {
       for (String[] setting : wrong) {
         assertRefused(setting[0] + "=" + setting[1], job(format, 1).set(setting[0], setting[1]));

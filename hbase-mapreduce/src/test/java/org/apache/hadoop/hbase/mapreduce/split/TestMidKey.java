@@ -36,7 +36,7 @@ import org.junit.ClassRule;
 import org.junit.Test;
 import org.junit.experimental.categories.Category;
 
-@Category({MapReduceTests.class, SmallTests.class})
+@Category({ MapReduceTests.class, SmallTests.class })
 public class TestMidKey {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE = HBaseClassTestRule.forClass(TestMidKey.class);
@@ -73,7 +73,8 @@ public class TestMidKey {
   @Test
   public void testBinaryAgainstBigInteger() {
     Seeds.forAll(5000, random -> {
-      List<byte[]> ends = Keys.distinct(2, () -> Bytes.add(Keys.random(random, 9), new byte[]{1}));
+      List<byte[]> ends =
+        Keys.distinct(2, () -> Bytes.add(Keys.random(random, 9), new byte[] { 1 }));
       Function<byte[], BigInteger> number = key -> new BigInteger(1, Arrays.copyOf(key, 11));
       assertEquals(Keys.text(ends).toString(),
         number.apply(ends.get(0)).add(number.apply(ends.get(1))).shiftRight(1),

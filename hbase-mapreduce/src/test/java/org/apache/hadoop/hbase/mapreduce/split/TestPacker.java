@@ -33,7 +33,7 @@ import org.junit.experimental.categories.Category;
 
 import org.apache.hbase.thirdparty.com.google.common.collect.ImmutableMap;
 
-@Category({MapReduceTests.class, SmallTests.class})
+@Category({ MapReduceTests.class, SmallTests.class })
 public class TestPacker {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE = HBaseClassTestRule.forClass(TestPacker.class);
@@ -46,15 +46,15 @@ public class TestPacker {
   @Test
   public void testEachTaskGoesWhereTasksAreLargest() {
     Packer packer = new Packer(loads(10, 60, 0), Collections.emptyMap());
-    assertArrayEquals(new int[]{1, 6, 1}, packer.allot(8));
-    assertArrayEquals(new int[]{1, 1, 1}, packer.allot(2));
-    assertArrayEquals(new int[]{4, 3, 1},
+    assertArrayEquals(new int[] { 1, 6, 1 }, packer.allot(8));
+    assertArrayEquals(new int[] { 1, 1, 1 }, packer.allot(2));
+    assertArrayEquals(new int[] { 4, 3, 1 },
       new Packer(loads(10, 60, 0), ImmutableMap.of("s1", 3L)).allot(8));
   }
 
   @Test
   public void testNeedsComeBeforeSizes() {
-    assertArrayEquals(new int[]{3, 2},
+    assertArrayEquals(new int[] { 3, 2 },
       new Packer(Arrays.asList(new Packer.Load(1, "a", 3, 9), new Packer.Load(100, "b", 1, 9)),
         Collections.emptyMap()).allot(5));
   }
@@ -90,7 +90,7 @@ public class TestPacker {
 
   @Test
   public void testASecondWaveWhereOneLeavesSlotsIdle() {
-    assertArrayEquals(new int[]{3, 3, 3, 3},
+    assertArrayEquals(new int[] { 3, 3, 3, 3 },
       new Packer(loads(9, 9, 9, 9), Collections.emptyMap()).fill(6, 100));
   }
 }

@@ -48,7 +48,7 @@ import org.junit.experimental.categories.Category;
 import org.apache.hbase.thirdparty.com.google.common.collect.Lists;
 
 /** The rule itself, on mocked sizes. */
-@Category({MapReduceTests.class, SmallTests.class})
+@Category({ MapReduceTests.class, SmallTests.class })
 public class TestSkewRatioPlanner {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =
@@ -145,7 +145,7 @@ public class TestSkewRatioPlanner {
   @Test
   public void testWrongSettings() throws IOException {
     for (Format format : Format.live()) {
-      for (String ratio : new String[]{"0", "-1", "NaN", "Infinity", "three"}) {
+      for (String ratio : new String[] { "0", "-1", "NaN", "Infinity", "three" }) {
         assertRefused(format, PlanSettings.RATIO_KEY, ratio);
       }
       assertRefused(format, PlanSettings.SKEW_RULE_KEY, "yes");
@@ -155,9 +155,9 @@ public class TestSkewRatioPlanner {
 
   @Test
   public void testKeyLeftOverFromHBase1YieldsToStocksSettings() throws Exception {
-    String[][] settings = {{TableInputFormatBase.NUM_MAPPERS_PER_REGION, "2"},
-      {TableInputFormatBase.MAPREDUCE_INPUT_AUTOBALANCE, "true"},
-      {TableSnapshotInputFormatImpl.NUM_SPLITS_PER_REGION, "2"}};
+    String[][] settings = { { TableInputFormatBase.NUM_MAPPERS_PER_REGION, "2" },
+      { TableInputFormatBase.MAPREDUCE_INPUT_AUTOBALANCE, "true" },
+      { TableSnapshotInputFormatImpl.NUM_SPLITS_PER_REGION, "2" } };
     for (Format format : EnumSet.of(Format.TABLE, Format.MULTI_TABLE, Format.MAPRED_TABLE)) {
       for (String[] setting : settings) {
         ScanJob job = job(format, 20, 20, 20, 20, 400, 80).set(setting[0], setting[1]);

@@ -32,7 +32,7 @@ import org.junit.experimental.categories.Category;
 
 import org.apache.hbase.thirdparty.com.google.common.collect.Iterables;
 
-@Category({MapReduceTests.class, SmallTests.class})
+@Category({ MapReduceTests.class, SmallTests.class })
 public class TestUniformCuts {
   @ClassRule
   public static final HBaseClassTestRule CLASS_RULE =
@@ -64,7 +64,7 @@ public class TestUniformCuts {
   @Test
   public void testNeighbouringKeysStillGiveAllParts() {
     assertEquals(2, UniformCuts.of(KeyRange.of(toBytes("a"), toBytes("b")), 2).size());
-    assertEquals(4, UniformCuts.of(KeyRange.of(new byte[]{-1}, Keys.OPEN), 4).size());
+    assertEquals(4, UniformCuts.of(KeyRange.of(new byte[] { -1 }, Keys.OPEN), 4).size());
   }
 
   @Test

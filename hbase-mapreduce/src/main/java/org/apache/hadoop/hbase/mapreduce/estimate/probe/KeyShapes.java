@@ -97,8 +97,8 @@ final class KeyShapes {
   private static long[] contexts(byte[] row, int depth) {
     long value = row[depth] & 0xFF;
     long before = depth == 0 ? BYTE_VALUES : row[depth - 1] & 0xFF;
-    return new long[]{4 * value, 4L * depth + 1, 4 * ((long) depth * BYTE_VALUES + value) + 2,
-      4 * (before * BYTE_VALUES + value) + 3};
+    return new long[] { 4 * value, 4L * depth + 1, 4 * ((long) depth * BYTE_VALUES + value) + 2,
+      4 * (before * BYTE_VALUES + value) + 3 };
   }
 
   /** The bytes with which some nodes go on. It is filled first, and only then measured in. */
