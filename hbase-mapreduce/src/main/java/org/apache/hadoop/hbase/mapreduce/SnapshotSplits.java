@@ -79,13 +79,14 @@ public final class SnapshotSplits {
       TableSnapshotInputFormatImpl.NUM_SPLITS_PER_REGION);
     // Each snapshot has a restore directory of its own. A job may have the same scan twice.
     Map<List<String>, Integer> seen = new HashMap<>();
-    Map<?, List<InputSplit>> byScan =
-      regions.stream()
-        .collect(Collectors.groupingBy(
-          split -> Arrays.asList(split.getRestoreDir(), split.getScan(),
-            seen.merge(Arrays.asList(split.getRestoreDir(), split.getScan(),
-              regionOf(split).getEncodedName()), 1, Integer::sum)),
-          LinkedHashMap::new, Collectors.toList()));
+    Map<List<?>, List<InputSplit>> byScan = new LinkedHashMap<>();
+    for (InputSplit split : regions) {
+      int copy = seen.merge(
+        Arrays.asList(split.getRestoreDir(), split.getScan(), regionOf(split).getEncodedName()), 1,
+        Integer::sum);
+      byScan.computeIfAbsent(Arrays.asList(split.getRestoreDir(), split.getScan(), copy),
+        key -> new ArrayList<>()).add(split);
+    }
     for (List<InputSplit> ofScan : byScan.values()) {
       InputSplit first = ofScan.get(0);
       Scan scan = TableMapReduceUtil.convertStringToScan(first.getScan());
