@@ -93,7 +93,7 @@ final class ProbeEstimator {
       && known.subject.isReported() && known.size() > 0 && known.isBlind();
     Map<String, Long> parts = all.stream().filter(unmeasuredPart)
       .collect(Collectors.groupingBy(ProbeEstimator::regionOf, Collectors.counting()));
-    int mostParts = settings.probes / SHARE_DIVISOR / SEEKS_FOR_A_SMALL_PART;
+    long mostParts = settings.probes / SHARE_DIVISOR / SEEKS_FOR_A_SMALL_PART;
     LayeredEstimator.update(all,
       unmeasuredPart.and(known -> parts.get(regionOf(known)) <= mostParts), some -> {
         grant(some, known -> 1);
