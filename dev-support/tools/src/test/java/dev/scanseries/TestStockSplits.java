@@ -148,6 +148,17 @@ public class TestStockSplits {
   }
 
   @Test
+  public void testStockReadsSplitsThatSpanRegions() throws Exception {
+    for (Format format : Format.live()) {
+      ScanJob job = new ScanJob(CLUSTER, format, table, new Scan())
+        .set(PlanSettings.EQUAL_WORK_KEY, true).set(PlanSettings.COUNT_KEY, 2);
+      assertEquals(format.name(), 2, job.splits().size());
+      assertEquals(Keys.text(Keys.numbered("r%03d", 100)),
+        rowsOfForeignSplits(Jar.OURS, Jar.STOCK, job, new Scan()));
+    }
+  }
+
+  @Test
   public void testStocksAutobalanceAndMapredsHint() {
     AtomicInteger compared = new AtomicInteger();
     Seeds.forAll(100, random -> {

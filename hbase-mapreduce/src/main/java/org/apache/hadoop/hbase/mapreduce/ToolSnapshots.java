@@ -61,8 +61,9 @@ public final class ToolSnapshots {
   public static void setBounds(Scan scan, TableSnapshotRegionSplit split) throws IOException {
     Scan ofSplit = TableMapReduceUtil.convertStringToScan(split.getDelegate().getScan());
     RegionInfo region = split.getRegion();
-    KeyRange range =
-      KeyRange.of(ofSplit).intersect(KeyRange.of(region.getStartKey(), region.getEndKey()));
-    scan.withStartRow(range.start()).withStopRow(range.stop());
+    KeyRange range = KeyRange.of(ofSplit);
+    scan.withStartRow(region.containsRow(range.start()) ? range.start() : region.getStartKey());
+    scan.withStopRow(
+      range.hasStop() && region.containsRow(range.stop()) ? range.stop() : region.getEndKey());
   }
 }

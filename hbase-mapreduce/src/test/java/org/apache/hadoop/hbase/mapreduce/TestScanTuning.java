@@ -189,19 +189,14 @@ public class TestScanTuning {
     assertTrue(trace, trace.contains(text));
   }
 
+  /** That of the other API asks for only one cell of each row. */
   @Test
-  public void testRowCountersCountRows() throws Exception {
+  public void testMapredRowCounterCountsRows() throws Exception {
     JobConf conf = CLUSTER.conf();
     conf.setInt(BATCH, 1);
     conf.set("mapreduce.framework.name", "local");
     conf.setInt("mapreduce.client.completion.pollinterval", 50);
     String table = twentyCells.getNameAsString();
-
-    Job job = RowCounter.createSubmittableJob(conf, new String[] { table, "f:q00", "f:q01" });
-    job.getConfiguration().unset("tmpjars");
-    assertTrue(job.waitForCompletion(false));
-    assertEquals(10,
-      job.getCounters().findCounter(RowCounter.RowCounterMapper.Counters.ROWS).getValue());
 
     org.apache.hadoop.hbase.mapred.RowCounter old = new org.apache.hadoop.hbase.mapred.RowCounter();
     old.setConf(conf);

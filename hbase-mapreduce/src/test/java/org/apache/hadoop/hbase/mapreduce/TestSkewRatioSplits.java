@@ -120,6 +120,10 @@ public class TestSkewRatioSplits {
     for (Format format : Format.live()) {
       assertSixSplits(job(format, binary).set(PlanSettings.TEXT_KEY, false));
     }
+    try (Warnings warnings = new Warnings()) {
+      assertEquals(5, job(Format.TABLE, binary).splits().size());
+      warnings.assertOne(PlanSettings.TEXT_KEY + "=false");
+    }
     ScanJob job = job(Format.TABLE, binary).set(PlanSettings.TEXT_KEY, false);
     try (SplitReader combined = job.open(job.splits().get(0))) {
       ReaderThreads.awaitLookUps(combined);

@@ -14,8 +14,10 @@
 package org.apache.hadoop.hbase.mapreduce;
 
 import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertNull;
 
 import java.io.IOException;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.hbase.HBaseClassTestRule;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Scan;
@@ -47,10 +49,24 @@ public class TestTableReaders {
   @Test
   public void testEveryCellOnceAlthoughScannersFail() throws Exception {
     for (Format format : Format.live()) {
-      ScanJob job = Faults.afterResults(0, 7, 12)
-        .injectInto(new ScanJob(CLUSTER, format, table, new Scan()), CLUSTER);
+      AtomicInteger failures = new AtomicInteger();
+      Faults faults =
+        new Faults(() -> new IOException("Failure " + failures.incrementAndGet()), 0, 7, 12);
+      ScanJob job = faults.injectInto(new ScanJob(CLUSTER, format, table, new Scan()), CLUSTER);
       assertEquals(job.toString(), ScanJob.cellsOf(CLUSTER.scan(table, new Scan())),
         ScanJob.cellsOf(job.read()));
+      assertEquals(job.toString(), 3, failures.get());
+    }
+  }
+
+  @Test
+  public void testEndIsStillTheEndAfterClose() throws Exception {
+    for (Format format : Format.live()) {
+      ScanJob job = new ScanJob(CLUSTER, format, table, new Scan());
+      SplitReader reader = job.open(job.splits().get(0));
+      reader.rest();
+      reader.close();
+      assertNull(job.toString(), reader.next());
     }
   }
 

@@ -54,8 +54,7 @@ public final class EngineSlots {
     JobConf conf = new JobConf(settings.conf());
     String engine = conf.getTrimmed(MRConfig.FRAMEWORK_NAME, MRConfig.LOCAL_FRAMEWORK_NAME);
     boolean yarn = engine.equalsIgnoreCase(MRConfig.YARN_FRAMEWORK_NAME);
-    // Spark's configuration names the local runner too, but only Hadoop's submission has a
-    // directory.
+    // Spark's configuration names the local runner too, but has no directory for the job.
     if (
       conf.get(MRJobConfig.MAPREDUCE_JOB_DIR) == null
         || !(yarn || engine.equals(MRConfig.LOCAL_FRAMEWORK_NAME))
@@ -107,8 +106,7 @@ public final class EngineSlots {
   /** Returns the share of their parent that the queue whose path ends so has among these, or 0. */
   private static double shareOf(String pathEnd, String parent, List<QueueInfo> queues) {
     for (QueueInfo queue : queues) {
-      // The fair scheduler gives a path, and a share of the cluster. The capacity scheduler does
-      // not.
+      // Unlike the capacity scheduler, the fair one gives a path and a share of the cluster.
       boolean absolute = queue.getQueueName().startsWith("root.");
       String path = absolute ? queue.getQueueName() : parent + "." + queue.getQueueName();
       if (("." + path).endsWith(pathEnd)) {

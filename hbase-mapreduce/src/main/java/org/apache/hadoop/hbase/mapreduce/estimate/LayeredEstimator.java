@@ -234,8 +234,7 @@ public final class LayeredEstimator implements Closeable {
    */
   public static void discountMobMemstores(List<Estimate> regions) {
     if (regions.stream().anyMatch(known -> known.basis() == Basis.REPORT)) {
-      // Without the files the two cannot be told apart, so no region counts as less than a
-      // memstore.
+      // Only the files tell the two apart, so here no region counts as less than a memstore.
       regions.replaceAll(known -> known.subject.isReported() && known.size() > 0
         ? known.withReportOfAtLeast(TableDescriptorBuilder.DEFAULT_MEMSTORE_FLUSH_SIZE)
         : known);

@@ -211,8 +211,7 @@ final class ProbeEstimator {
       Prober.Budget budget = (bytes,
         cost) -> Math.min(granted, settings.seeksFor(hasSize(known) ? known.size() : bytes, cost))
           / ranges.size();
-      // Only a task's split has no region. If nothing comes of this, its progress goes by
-      // arithmetic.
+      // Only a task's split has no region, and its progress can go by arithmetic instead.
       boolean mayDecline = settings.source == ProbeSettings.Choice.AUTO && known.isBlind()
         && !known.subject.rows.region().isPresent()
         && ranges.equals(Collections.singletonList(known.subject.rows.range()))

@@ -14,7 +14,6 @@
 package org.apache.hadoop.hbase.mapreduce.estimate;
 
 import java.io.IOException;
-import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
@@ -24,7 +23,6 @@ import org.apache.hadoop.hbase.client.RegionInfo;
 import org.apache.hadoop.hbase.client.TableDescriptor;
 import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
-import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.yetus.audience.InterfaceAudience;
 
 /** The rows of a live table or of a snapshot, and the way to their files. */
@@ -53,8 +51,6 @@ public interface TableData extends RowSource {
    * region's size.
    */
   default List<SizedRange> regionsOf(List<SizedRange> ranges) throws IOException {
-    return ranges.stream()
-      .sorted(Comparator.comparing(each -> each.range().start(), Bytes.BYTES_COMPARATOR))
-      .collect(Collectors.toList());
+    return ranges.stream().sorted(SizedRange.BY_START).collect(Collectors.toList());
   }
 }

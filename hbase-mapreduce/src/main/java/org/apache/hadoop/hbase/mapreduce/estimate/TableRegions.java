@@ -19,7 +19,6 @@ import java.net.UnknownHostException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -90,7 +89,7 @@ public final class TableRegions {
         regions.add(describe(location));
       }
     }
-    regions.sort(Comparator.comparing(region -> region.range().start(), Bytes.BYTES_COMPARATOR));
+    regions.sort(SizedRange.BY_START);
     starts = regions.stream().map(region -> region.range().start()).toArray(byte[][]::new);
   }
 

@@ -24,7 +24,7 @@ import org.apache.yetus.audience.InterfaceAudience;
  * <p>
  * The arithmetic uses a window of eight bytes, placed where the keys' difference has 54 bits or
  * more. What lies before the window, such as a shared prefix, cancels out in a subtraction modulo
- * 2^64. An instance can be moved to other keys, so that a reader allocates nothing for each row.
+ * 2^64. An instance can be moved to other keys, so that its owner allocates nothing.
  */
 @InterfaceAudience.Private
 public final class KeyInterval {

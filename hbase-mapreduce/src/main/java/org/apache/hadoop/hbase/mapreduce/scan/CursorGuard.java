@@ -44,7 +44,8 @@ final class CursorGuard extends ForwardingScanner {
 
   private final int maxRetries;
   private final Comparator<byte[]> scanOrder;
-  /** The furthest row that a cursor has named since the last result, or null. */
+  /** The last and the furthest row that a cursor has named since the last result, or null. */
+  private byte[] last;
   private byte[] furthest;
   /** How often the client has begun again without getting past that. */
   private int retries;
@@ -90,7 +91,12 @@ final class CursorGuard extends ForwardingScanner {
     if (row == null || furthest == null || scanOrder.compare(row, furthest) > 0) {
       furthest = row;
       retries = 0;
-    } else if (scannersOpened() > opened && ++retries > maxRetries) {
+    } else if (scannersOpened() > opened && scanOrder.compare(row, last) <= 0) {
+      // A new scanner that has got beyond the last cursor is only that of the next region.
+      retries++;
+    }
+    last = row;
+    if (retries > maxRetries) {
       throw new DoNotRetryIOException("The scan has failed " + retries + " times near row "
         + Bytes.toStringBinary(furthest) + ". The region server's log has the cause.");
     }

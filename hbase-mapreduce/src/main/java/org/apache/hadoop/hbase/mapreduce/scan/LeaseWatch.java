@@ -27,8 +27,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Warns once when a mapper is so slow that its scanner's lease runs out between two fetches. The
- * client hides that by opening a new scanner, so the job is right, but slower for no visible
- * reason.
+ * client hides that by opening a new scanner, so the job is right but slower, with no sign why.
  * <p>
  * The lease is not renewed instead, because a renewal that races with a fetch can end a region
  * early. The client of HBase 3 does renew it, and needs no warning.

@@ -39,8 +39,8 @@ import org.apache.hbase.thirdparty.com.google.common.util.concurrent.Uninterrupt
 
 /**
  * What a reader reports as its progress: the estimate of a {@link RowKeyProgress}, made safe. It is
- * within 0 and 1, never falls, and is 1 at the end, whatever the estimator does. Any thread may
- * ask.
+ * within 0 and 1, never falls, and is 1 at the end, even if the estimator fails. Any thread may ask
+ * for it.
  * <p>
  * An estimator that needs look-ups gets them on a thread of its own, beside the first fetch. The
  * first estimate waits a moment for them. After that the task goes on, and its progress stands at 0
@@ -147,7 +147,7 @@ public final class SplitProgress implements Closeable {
     } else if (
       ++results <= ROWS_TRACKED_IN_FULL || results % ROWS_PER_ESTIMATE == 0 || result.isCursor()
     ) {
-      // A cursor may lie far past unread rows, which only an estimate can afford.
+      // A cursor may lie past unread rows. That is good enough for an estimate.
       row = result.isCursor() ? result.getCursor().getRow() : result.getRow();
     }
   }

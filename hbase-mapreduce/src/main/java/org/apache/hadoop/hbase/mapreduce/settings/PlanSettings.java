@@ -117,7 +117,7 @@ public final class PlanSettings {
 
   /** Returns whether any setting is on by which a task may start inside a region. */
   public boolean cutsRegions() {
-    return !plannerKeys.isEmpty() || !olderKeys.isEmpty() || hasSplitTable() || shares();
+    return plannerKey().isPresent() || !olderKeys.isEmpty() || hasSplitTable() || shares();
   }
 
   public boolean hasSplitTable() {

@@ -195,8 +195,7 @@ final class EqualWorkPlanner implements Pipeline.Planner {
     if (!mean.isPresent() && !owed) {
       return !guesses;
     }
-    // A count or a bound is owed even if all regions are empty, and then they are taken to be
-    // alike.
+    // A count or a bound is owed even if all regions are empty. Then they count as alike.
     boolean alike = !mean.isPresent() && !guesses;
     long size = (long) mean.orElse(Estimate.MEGABYTE);
     regions.replaceAll(region -> alike || region.isGuessed() ? region.withSize(size) : region);

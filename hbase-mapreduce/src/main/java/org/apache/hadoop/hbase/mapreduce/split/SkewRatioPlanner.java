@@ -34,6 +34,8 @@ import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange.Basis;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.yetus.audience.InterfaceAudience;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 import org.apache.hbase.thirdparty.com.google.common.collect.Streams;
 
@@ -49,6 +51,8 @@ import org.apache.hbase.thirdparty.com.google.common.collect.Streams;
  */
 @InterfaceAudience.Private
 final class SkewRatioPlanner implements Pipeline.Planner {
+  private static final Logger LOG = LoggerFactory.getLogger(SkewRatioPlanner.class);
+
   private final double ratio;
   private final MidKey midKey;
   private final LayeredEstimator estimator;
@@ -145,6 +149,10 @@ final class SkewRatioPlanner implements Pipeline.Planner {
   private List<SizedRange> halve(SizedRange region, KeyRange rowBounds) {
     Optional<byte[]> mid = midKey.of(rowBounds);
     if (!mid.isPresent()) {
+      if (MidKey.BINARY.of(rowBounds).isPresent()) {
+        LOG.warn("The large region {} stays whole, because its keys are not text. Set {}=false.",
+          region.range(), PlanSettings.TEXT_KEY);
+      }
       return Collections.singletonList(region);
     }
     long half = region.size() / 2;

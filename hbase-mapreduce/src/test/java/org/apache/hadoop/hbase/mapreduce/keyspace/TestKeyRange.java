@@ -100,7 +100,7 @@ public class TestKeyRange {
   @Test
   public void testBoundThatIsRightKeepsItsForm() throws IOException {
     Scan scan = new Scan().withStartRow(toBytes("a"), false).withStopRow(toBytes("z"), true);
-    Scan part = KeyRange.of(scan).intersect(KeyRange.of(Keys.OPEN, toBytes("m"))).applyTo(scan);
+    Scan part = KeyRange.of(KeyRange.of(scan).start(), toBytes("m")).applyTo(scan);
     assertArrayEquals(toBytes("a"), part.getStartRow());
     assertFalse(part.includeStartRow());
   }

@@ -86,7 +86,7 @@ public class TestMidKey {
   public void testTextBetweenTextIsText() {
     Seeds.forAll(5000, random -> {
       List<byte[]> ends = Keys.distinct(2,
-        () -> toBytes(new String(random.ints(1 + random.nextInt(4), ' ', '~' + 1).toArray(), 0, 1)
+        () -> toBytes(new String(random.ints(4, ' ', '~' + 1).toArray(), 0, 1 + random.nextInt(4))
           + random.nextInt(20)));
       byte[] key = MidKey.TEXT.of(KeyRange.of(ends.get(0), ends.get(1))).get();
       assertTrue(toStringBinary(key), StringUtils.isAsciiPrintable(Bytes.toString(key)));

@@ -284,8 +284,7 @@ final class RowTrie {
 
   private void shareOut(Part part, double share) {
     // An equal division would starve a subtree that has turned out to be large. So it keeps at
-    // least
-    // half of its own estimate, which is capped by how many seeks have landed in it.
+    // least half of its own estimate, which is capped by how many seeks have landed in it.
     double proved = Math.min(part.rows, mostInAGap * part.rowsSeen / RangeProbe.ROWS_PER_SEEK);
     part.share = Math.max(share, proved / 2);
     double weights = part.closedChildren;
