@@ -13,6 +13,7 @@
  */
 package org.apache.hadoop.hbase.mapreduce;
 
+import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertNotNull;
 import static org.junit.Assert.assertTrue;
 import static org.junit.Assume.assumeFalse;
@@ -40,6 +41,16 @@ public class TestReadAhead {
     HBaseClassTestRule.forClass(TestReadAhead.class);
   @ClassRule
   public static final SharedCluster CLUSTER = new SharedCluster();
+
+  @Test
+  public void testSnapshotGivesNoCursorsAsOnStock() throws Exception {
+    List<byte[]> rows = Keys.numbered("r%d", 8);
+    TableName table = CLUSTER.create(rows, Keys.of());
+    Scan scan = new Scan().setFilter(new SlowFilter(100, rows.get(7))).setNeedCursorResult(true);
+    ScanJob job =
+      new ScanJob(CLUSTER, Format.SNAPSHOT, table, scan).set(ReadSettings.READ_AHEAD_KEY, true);
+    assertEquals(Keys.text(rows.subList(7, 8)), ScanJob.rowsOf(job.read()));
+  }
 
   @Test
   public void testReadersClosedEarlyLeaveNoScannerOpen() throws Exception {

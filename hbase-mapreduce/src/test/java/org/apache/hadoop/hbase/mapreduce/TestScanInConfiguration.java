@@ -32,6 +32,7 @@ import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.hbase.HBaseClassTestRule;
 import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Consistency;
+import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
@@ -177,6 +178,20 @@ public class TestScanInConfiguration {
         }
       }
     }
+  }
+
+  /** The mapper's key is the array that {@link Result#getRow()} keeps. */
+  @Test
+  public void testLimitHoldsIfTheMapperOverwritesItsKey() throws Exception {
+    ScanJob job = new ScanJob(CLUSTER, Format.TABLE, table, new Scan().setLimit(10).setBatch(1));
+    int cells = 0;
+    try (SplitReader reader = job.open(job.splits().get(0))) {
+      for (Result piece = reader.next(); piece != null; piece = reader.next()) {
+        Arrays.fill(piece.getRow(), (byte) 0);
+        cells += piece.size();
+      }
+    }
+    assertEquals(30, cells);
   }
 
   @Test

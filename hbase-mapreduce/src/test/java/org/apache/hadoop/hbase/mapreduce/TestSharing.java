@@ -27,6 +27,7 @@ import static org.mockito.Mockito.mock;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.EnumSet;
@@ -120,6 +121,25 @@ public class TestSharing {
         assertEven(job(Format.TABLE, scan).set(ReadSettings.READ_AHEAD_KEY, readAhead), scan);
       }
     }
+  }
+
+  /** The mapper's key is the array that {@link Result#getRow()} keeps. */
+  @Test
+  public void testMapperMayOverwriteItsKey() throws Exception {
+    ScanJob job = job(Format.TABLE, new Scan());
+    List<List<Result>> tasks = SharedTasks.run(job.splits(), (number, split) -> {
+      List<Result> results = new ArrayList<>();
+      try (SplitReader reader = job.open(split)) {
+        for (Result result = reader.next(); result != null; result = reader.next()) {
+          results.add(Result.create(result.rawCells()));
+          result.getRow()[3] = '0';
+          VirtualTime.sleep(100);
+        }
+      }
+      return results;
+    });
+    assertEquals(Keys.text(ROWS), ScanJob.rowsOf(ScanJob.merged(tasks, new Scan())));
+    assertTrue(job.reporter().hbaseCounter(RANGES_GIVEN) >= 2);
   }
 
   @Test

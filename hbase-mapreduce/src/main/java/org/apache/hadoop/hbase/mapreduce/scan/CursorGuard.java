@@ -44,11 +44,11 @@ final class CursorGuard extends ForwardingScanner {
 
   private final int maxRetries;
   private final Comparator<byte[]> scanOrder;
-  /** The last and the furthest row that a cursor has named since the last result, or null. */
-  private byte[] last;
+  /** The furthest row that a cursor has named since the last result, or null. */
   private byte[] furthest;
-  /** How often the client has begun again without getting past that. */
+  /** How often the client has begun again without getting past that, and how far it is since. */
   private int retries;
+  private byte[] reached;
   /** Null unless the client is that of HBase 3. */
   private Thread waker;
 
@@ -90,12 +90,15 @@ final class CursorGuard extends ForwardingScanner {
     byte[] row = result != null && result.isCursor() ? result.getCursor().getRow() : null;
     if (row == null || furthest == null || scanOrder.compare(row, furthest) > 0) {
       furthest = row;
+      reached = row;
       retries = 0;
-    } else if (scannersOpened() > opened && scanOrder.compare(row, last) <= 0) {
-      // A new scanner that has got beyond the last cursor is only that of the next region.
+    } else if (scanOrder.compare(row, reached) > 0) {
+      // If that came from a new scanner, it is only the next region's.
+      reached = row;
+    } else if (scannersOpened() > opened) {
+      reached = row;
       retries++;
     }
-    last = row;
     if (retries > maxRetries) {
       throw new DoNotRetryIOException("The scan has failed " + retries + " times near row "
         + Bytes.toStringBinary(furthest) + ". The region server's log has the cause.");

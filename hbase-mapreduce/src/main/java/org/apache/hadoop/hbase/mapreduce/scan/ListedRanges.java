@@ -59,7 +59,8 @@ public final class ListedRanges implements RangeSupplier {
       }
       rows++;
     }
-    openRow = result.mayHaveMoreCellsInRow() ? result.getRow() : null;
+    // The array itself becomes the mapper's key, which it may overwrite.
+    openRow = result.mayHaveMoreCellsInRow() ? result.getRow().clone() : null;
     return result;
   }
 }

@@ -111,7 +111,7 @@ final class ResumingScanner extends ForwardingScanner {
       // A response was lost. That ends the server's scanner, but a new one will do.
       return ExceptionUtils.indexOfType(e, OutOfOrderScannerNextException.class) >= 0;
     }
-    return !ExceptionUtil.isInterrupt(e) && !(e instanceof CannotResumeException);
+    return !ExceptionUtil.isInterrupt(e);
   }
 
   private synchronized void reopen() throws IOException {
@@ -228,18 +228,18 @@ final class ResumingScanner extends ForwardingScanner {
     checksum.update(cell.getValueArray(), cell.getValueOffset(), cell.getValueLength());
   }
 
-  private void finishCatchingUp() throws CannotResumeException {
+  private void finishCatchingUp() throws DoNotRetryIOException {
     if (delivered.rowMayGoOn && repeatedCells.getValue() != delivered.cellsOfRow.getValue()) {
-      throw new CannotResumeException("Cannot resume exactly: row "
+      throw new DoNotRetryIOException("Cannot resume exactly: row "
         + Bytes.toStringBinary(delivered.row()) + " has changed since its first cells were given");
     }
     // A PageFilter needs whole rows, so with one each repeated result is a row.
     if (repeated != delivered.rows && Filters.any(scan.getFilter(), PageFilter.class::isInstance)) {
-      throw new CannotResumeException("Cannot resume exactly: the scan has a PageFilter, which had"
+      throw new DoNotRetryIOException("Cannot resume exactly: the scan has a PageFilter, which had"
         + " counted " + delivered + ", and now there are " + repeated);
     }
     if (replay && state == State.BEHIND) {
-      throw new CannotResumeException("Cannot resume exactly: the scan has a filter that may"
+      throw new DoNotRetryIOException("Cannot resume exactly: the scan has a filter that may"
         + " remember rows, and now ends before the " + delivered + " that it had given");
     }
     state = State.AHEAD;
@@ -294,14 +294,5 @@ final class ResumingScanner extends ForwardingScanner {
 
   private static final class Metrics extends ScanMetrics {
     final AtomicLong restarts = createCounter("NUM_SCANNER_RESTARTS");
-  }
-
-  /** The rows have changed in a way that leaves no right place to go on. */
-  private static final class CannotResumeException extends IOException {
-    private static final long serialVersionUID = 1L;
-
-    CannotResumeException(String message) {
-      super(message);
-    }
   }
 }

@@ -129,7 +129,8 @@ public final class TaskReader {
    */
   public ClientSideRegionScanner open(RestoredSnapshot snapshot, Scan split, int rowLimit)
     throws IOException {
-    return opening(split, () -> {
+    // As on stock, a mapper gets no cursors from a snapshot.
+    return opening(new Scan(split).setNeedCursorResult(false), () -> {
       AtomicReference<ClientSideRegionScanner> region = new AtomicReference<>();
       source = range -> {
         Scan tuned = ScanTuning.apply(conf, range);

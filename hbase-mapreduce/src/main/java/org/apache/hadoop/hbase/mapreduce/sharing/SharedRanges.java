@@ -172,7 +172,7 @@ public final class SharedRanges implements RangeSupplier, Cutter.LookUps {
     if (
       attempt.log().isHelping() && result != null && !result.isEmpty() && !isOfRow(result, takenRow)
     ) {
-      takenRow = result.getRow();
+      takenRow = attempt.log().lastDelivered();
       uncountedRows++;
     }
     return result;

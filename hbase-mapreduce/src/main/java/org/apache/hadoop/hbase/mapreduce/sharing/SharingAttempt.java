@@ -199,7 +199,8 @@ final class SharingAttempt implements Closeable {
       if (inRow && !Bytes.equals(result.getRow(), log.lastDelivered()) && share(scanner)) {
         return null;
       }
-      log.deliver(result.getRow());
+      // The array itself becomes the mapper's key, which it may overwrite.
+      log.deliver(result.getRow().clone());
       inRow = result.mayHaveMoreCellsInRow();
       cursor = null;
     }

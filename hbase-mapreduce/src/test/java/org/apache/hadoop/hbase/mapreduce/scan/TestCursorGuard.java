@@ -43,17 +43,19 @@ public class TestCursorGuard {
   public static final HBaseClassTestRule CLASS_RULE =
     HBaseClassTestRule.forClass(TestCursorGuard.class);
 
-  /** Reads cursors at these rows, each from a new scanner, with two retries. Returns how many. */
+  /** Counts cursors at these rows, with two retries. A new scanner gives each but those with +. */
   private static int read(String... rows) throws IOException {
     Iterator<String> rest = Arrays.asList(rows).iterator();
     ScanMetrics metrics = new ScanMetrics();
     ResultScanner client = mock(ResultScanner.class);
     when(client.getScanMetrics()).thenReturn(metrics);
     when(client.next()).thenAnswer(call -> {
-      metrics.countOfRegions.incrementAndGet();
-      return rest.hasNext()
-        ? Result.createCursorResult(ClientUtil.createCursor(toBytes(rest.next())))
-        : null;
+      if (!rest.hasNext()) {
+        return null;
+      }
+      String row = rest.next();
+      metrics.countOfRegions.addAndGet(row.startsWith("+") ? 0 : 1);
+      return Result.createCursorResult(ClientUtil.createCursor(toBytes(row.replace("+", ""))));
     });
     Configuration conf = new Configuration(false);
     conf.setInt(HConstants.HBASE_CLIENT_RETRIES_NUMBER, 2);
@@ -77,5 +79,12 @@ public class TestCursorGuard {
     assertEquals(6, read("a", "a", "a", "b", "b", "b"));
     assertThrows(DoNotRetryIOException.class, () -> read("a", "a", "a", "a"));
     assertThrows(DoNotRetryIOException.class, () -> read("a", "b", "a", "b", "a", "b", "a"));
+  }
+
+  /** A sparse family's cursor lies ahead of the one that a dense family gives next. */
+  @Test
+  public void testRetriesCountAlthoughCursorsGoBack() throws IOException {
+    assertEquals(6, read("z", "+a", "z", "+a", "z", "+a"));
+    assertThrows(DoNotRetryIOException.class, () -> read("z", "+a", "z", "+a", "z", "+a", "z"));
   }
 }
