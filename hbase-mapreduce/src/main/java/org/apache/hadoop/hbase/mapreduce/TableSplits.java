@@ -128,6 +128,11 @@ final class TableSplits {
     return KeyRange.fromTo(from, to, reversed, !ClientTraits.HBASE_3);
   }
 
+  /** Returns the scan's rows between two keys, which may be a subclass's and no region's. */
+  static KeyRange rangeOf(Scan scan, byte[] start, byte[] end) {
+    return KeyRange.of(scan).intersect(fromTo(start, end, false));
+  }
+
   private static KeyRange rangeOf(TableSplit draft) {
     return fromTo(draft.getStartRow(), draft.getEndRow(), false);
   }

@@ -19,6 +19,7 @@ import static org.junit.Assert.assertNull;
 import static org.junit.Assert.assertThrows;
 
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.hadoop.hbase.DoNotRetryIOException;
 import org.apache.hadoop.hbase.HBaseClassTestRule;
@@ -30,6 +31,8 @@ import org.apache.hadoop.hbase.io.ImmutableBytesWritable;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.MediumTests;
 import org.apache.hadoop.hbase.util.Bytes;
+import org.apache.hadoop.mapred.FileInputFormat;
+import org.apache.hadoop.mapred.InputSplit;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.RecordReader;
 import org.apache.hadoop.mapred.Reporter;
@@ -124,5 +127,38 @@ public class TestConnectionOwners {
     reader.next(reader.createKey(), first);
     reader.close();
     assertEquals("r000", Bytes.toString(first.getRow()));
+  }
+
+  @Test
+  public void testMapredKeepsItsTableIfTheJobConfIsUsedForAnother() throws Exception {
+    ScanJob job = job(Format.MAPRED_TABLE, table);
+    org.apache.hadoop.hbase.mapred.TableInputFormat format =
+      new org.apache.hadoop.hbase.mapred.TableInputFormat();
+    format.configure(job.conf());
+    FileInputFormat.setInputPaths(job.conf(), CLUSTER.create(Keys.of("a"), Keys.of()).toString());
+    InputSplit split = format.getSplits(job.conf(), 1)[0];
+    format.validateInput(job.conf());
+    try (SplitReader reader = job.open(format, split)) {
+      assertEquals(100, reader.rest().size());
+    }
+    assertEquals(before, FaultyConnection.countOpen());
+  }
+
+  @Test
+  public void testMapredSubclassMayTurnToAnotherTable() throws Exception {
+    org.apache.hadoop.hbase.mapred.TableInputFormat format =
+      new org.apache.hadoop.hbase.mapred.TableInputFormat() {
+        @Override
+        public InputSplit[] getSplits(JobConf jobConf, int numSplits) throws IOException {
+          initialize(jobConf);
+          InputSplit[] splits = super.getSplits(jobConf, numSplits);
+          closeTable();
+          return splits;
+        }
+      };
+    for (TableName name : Arrays.asList(table, CLUSTER.create(Keys.of("a"), Keys.of()))) {
+      InputSplit split = format.getSplits(job(Format.MAPRED_TABLE, name).conf(), 1)[0];
+      assertEquals(name, ((org.apache.hadoop.hbase.mapred.TableSplit) split).getTable());
+    }
   }
 }

@@ -23,6 +23,7 @@ import static org.mockito.Mockito.when;
 
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
@@ -105,6 +106,19 @@ public class TestResumingScanner {
   public void testInsideAPartialRow() throws Exception {
     assertExactAtEveryResult(Format.TABLE,
       new Scan().setAllowPartialResults(true).setMaxResultSize(1).withStopRow(toBytes("r3")));
+  }
+
+  @Test
+  public void testMapperMayOverwriteTheRowOfItsCells() throws Exception {
+    ScanJob job = job(Format.TABLE, wide, new Scan(), Faults.afterResults(4));
+    List<byte[]> rows = new ArrayList<>();
+    try (SplitReader reader = job.open(job.splits().get(0))) {
+      for (Result result = reader.next(); result != null; result = reader.next()) {
+        rows.add(result.getRow());
+        result.listCells().forEach(cell -> cell.getRowArray()[cell.getRowOffset()] = 'x');
+      }
+    }
+    assertEquals(Keys.text(ROWS), Keys.text(rows));
   }
 
   @Test

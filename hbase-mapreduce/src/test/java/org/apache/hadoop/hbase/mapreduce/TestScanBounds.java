@@ -17,6 +17,7 @@ import static org.apache.hadoop.hbase.util.Bytes.toBytes;
 import static org.junit.Assert.assertEquals;
 
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.hadoop.hbase.HBaseClassTestRule;
 import org.apache.hadoop.hbase.TableName;
@@ -24,6 +25,7 @@ import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapreduce.settings.ClientTraits;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.MediumTests;
+import org.apache.hadoop.hbase.util.Pair;
 import org.junit.BeforeClass;
 import org.junit.ClassRule;
 import org.junit.Test;
@@ -98,6 +100,32 @@ public class TestScanBounds {
   public void testReversedBetweenBoundaries() throws Exception {
     assertRows(31, scan("r060", true, "r030", true).setReversed(true));
     assertRows(29, scan("r060", false, "r030", false).setReversed(true));
+  }
+
+  /** There a comma ends the table's name, and so comes before a space. */
+  @Test
+  public void testMetaHasAnOrderOfItsOwn() throws Exception {
+    Scan scan = scan(table + ",,", true, table + " ,,", false);
+    List<String> expected = ScanJob.rowsOf(CLUSTER.scan(TableName.META_TABLE_NAME, scan));
+    assertEquals(3, expected.size());
+    for (Format format : Arrays.asList(Format.TABLE, Format.MULTI_TABLE)) {
+      assertEquals(format.toString(), expected,
+        ScanJob.rowsOf(new ScanJob(CLUSTER, format, TableName.META_TABLE_NAME, scan).read()));
+    }
+  }
+
+  @Test
+  public void testEqualKeysOfASubclassAreOneRow() throws Exception {
+    byte[][] keys = { toBytes("r010"), toBytes("r060") };
+    ScanJob job =
+      new ScanJob(CLUSTER, Format.TABLE, table, new Scan()).through(() -> new TableInputFormat() {
+        @Override
+        protected Pair<byte[][], byte[][]> getStartEndKeys() {
+          return Pair.newPair(keys, keys);
+        }
+      });
+    assertEquals(ClientTraits.HBASE_3 ? Arrays.asList() : Arrays.asList("r010", "r060"),
+      ScanJob.rowsOf(job.read()));
   }
 
   private static int rowsInSplit(Scan scan, String start, String end) throws Exception {

@@ -28,6 +28,7 @@ import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapreduce.settings.ClientTraits;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.SmallTests;
+import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.TaskAttemptID;
@@ -99,6 +100,12 @@ public class TestScanSettings {
     for (String off : Arrays.asList("0", "no", "No", "n", "off", "F")) {
       assertFalse(off, scanOf(".cacheblocks", off).getCacheBlocks());
     }
+  }
+
+  @Test
+  public void testQualifierMayHaveAnIdeographicSpace() {
+    assertArrayEquals(Bytes.toBytes("a\u3000b"),
+      scanOf(".columns", "f:a\u3000b").getFamilyMap().get(Bytes.toBytes("f")).first());
   }
 
   @Test

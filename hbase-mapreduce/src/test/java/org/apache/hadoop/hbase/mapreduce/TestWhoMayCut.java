@@ -183,6 +183,12 @@ public class TestWhoMayCut {
   }
 
   @Test
+  public void testMetaIsNeverCut() throws Exception {
+    assertKeeps(1, "hbase:meta",
+      new ScanJob(CLUSTER, Format.TABLE, TableName.META_TABLE_NAME, new Scan()).perRegion(4));
+  }
+
+  @Test
   public void testCustomFilterIsCutOnlyByName() throws Exception {
     for (Format format : Format.values()) {
       assertKeeps(4, "SlowFilter", job(format, custom()).set(PlanSettings.AUTOTUNE_KEY, true));

@@ -182,6 +182,10 @@ public final class KeyRange {
    */
   public Scan applyTo(Scan scan) throws IOException {
     KeyRange old = of(scan);
+    if (equals(old)) {
+      // Even bounds that look empty stay, since hbase:meta has an order of its own.
+      return new Scan(scan);
+    }
     boolean moveStart = old.isEmpty() || !Bytes.equals(start, old.start);
     boolean moveStop = old.isEmpty() || !Bytes.equals(stop, old.stop);
     Scan copy = new Scan(scan);

@@ -118,7 +118,7 @@ final class ResumingScanner extends ForwardingScanner {
     Scan rest = copyOf(scan);
     if (delivered.rows > 0) {
       if (!replay) {
-        rest.withStartRow(delivered.row(), true);
+        rest.withStartRow(delivered.row, true);
       }
       // The server would count the rows that are read again, so advance() keeps the limit.
       rest.setLimit(-1);
@@ -147,6 +147,7 @@ final class ResumingScanner extends ForwardingScanner {
         return null;
       }
       delivered.rows++;
+      delivered.row = CellUtil.cloneRow(result.rawCells()[0]);
       delivered.cellsOfRow.reset();
     }
     delivered.cell = result.rawCells()[result.size() - 1];
@@ -200,7 +201,8 @@ final class ResumingScanner extends ForwardingScanner {
   private Result unseenPartOf(Result result) {
     Cell[] cells = result.rawCells();
     CellComparator comparator = CellComparator.getInstance();
-    int order = inScanOrder(comparator.compareRows(cells[0], delivered.cell));
+    int order =
+      inScanOrder(comparator.compareRows(cells[0], delivered.row, 0, delivered.row.length));
     if (order >= 0) {
       state = State.LEVEL;
     }
@@ -231,7 +233,7 @@ final class ResumingScanner extends ForwardingScanner {
   private void finishCatchingUp() throws DoNotRetryIOException {
     if (delivered.rowMayGoOn && repeatedCells.getValue() != delivered.cellsOfRow.getValue()) {
       throw new DoNotRetryIOException("Cannot resume exactly: row "
-        + Bytes.toStringBinary(delivered.row()) + " has changed since its first cells were given");
+        + Bytes.toStringBinary(delivered.row) + " has changed since its first cells were given");
     }
     // A PageFilter needs whole rows, so with one each repeated result is a row.
     if (repeated != delivered.rows && Filters.any(scan.getFilter(), PageFilter.class::isInstance)) {
@@ -266,7 +268,8 @@ final class ResumingScanner extends ForwardingScanner {
   /** How far the caller has got, over all scanners. */
   private static final class Delivered {
     long rows;
-    /** The last cell, which is null as long as there are no rows. */
+    /** The last row, or null. It is a copy, since a mapper may overwrite what it is given. */
+    byte[] row;
     Cell cell;
     boolean rowMayGoOn;
     /** The checksum of the last row's cells, as long as that may go on. */
@@ -275,20 +278,16 @@ final class ResumingScanner extends ForwardingScanner {
     byte[] cursorRow;
 
     boolean isFollowedByNewRow(Result next) {
-      return !rowMayGoOn || !CellUtil.matchingRows(next.rawCells()[0], cell);
-    }
-
-    byte[] row() {
-      return CellUtil.cloneRow(cell);
+      return !rowMayGoOn || !CellUtil.matchingRows(next.rawCells()[0], row);
     }
 
     Result cursor() {
-      return Result.createCursorResult(ClientUtil.createCursor(row()));
+      return Result.createCursorResult(ClientUtil.createCursor(row));
     }
 
     @Override
     public String toString() {
-      return rows + " rows" + (cell == null ? "" : " up to " + Bytes.toStringBinary(row()));
+      return rows + " rows" + (row == null ? "" : " up to " + Bytes.toStringBinary(row));
     }
   }
 

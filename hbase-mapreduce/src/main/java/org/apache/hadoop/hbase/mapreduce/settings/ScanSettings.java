@@ -85,7 +85,7 @@ public final class ScanSettings {
   /** Reads a list of {@code family} and {@code family:qualifier} that must be set. */
   public static byte[][] columns(Configuration conf, String key) {
     return JobSettings.require(conf, key, "columns, separated by spaces", text -> {
-      byte[][] columns = Bytes.toByteArrays(StringUtils.split(text));
+      byte[][] columns = Bytes.toByteArrays(StringUtils.split(text, " \t\r\n"));
       for (byte[] column : columns) {
         legalFamily(CellUtil.parseColumn(column)[0]);
       }

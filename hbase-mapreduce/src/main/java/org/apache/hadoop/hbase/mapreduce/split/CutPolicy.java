@@ -37,6 +37,7 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.ClassUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HConstants;
+import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.client.TableDescriptor;
 import org.apache.hadoop.hbase.filter.Filter;
@@ -109,6 +110,8 @@ public final class CutPolicy {
     left.addAll(keys.keySet());
     refuse(left, () -> reason(data.isSnapshot(), "it reads a snapshot"), SHARING);
     refuse(left, () -> stateIn(scan), Way.values());
+    refuse(left, () -> reason(TableName.isMetaTableName(data.name()),
+      "hbase:meta orders its keys in a way of its own"), Way.values());
     refuse(left, () -> reason(scan.getLimit() > 0 || (data.isSnapshot() && settings.hasRowLimit()),
       "it has a limit for each split"), AUTOTUNE, SKEW_RULE, SHARING);
     refuse(left,

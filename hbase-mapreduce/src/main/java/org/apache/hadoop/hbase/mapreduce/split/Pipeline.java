@@ -25,6 +25,7 @@ import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.mapreduce.estimate.BestEffort;
 import org.apache.hadoop.hbase.mapreduce.estimate.EngineSlots;
@@ -32,6 +33,7 @@ import org.apache.hadoop.hbase.mapreduce.estimate.LayeredEstimator;
 import org.apache.hadoop.hbase.mapreduce.estimate.RowCuts;
 import org.apache.hadoop.hbase.mapreduce.estimate.StoreFileToken;
 import org.apache.hadoop.hbase.mapreduce.estimate.TableData;
+import org.apache.hadoop.hbase.mapreduce.keyspace.KeyRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
 import org.apache.hadoop.hbase.mapreduce.keyspace.Task;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
@@ -199,8 +201,13 @@ public final class Pipeline {
   }
 
   /** @param packed takes the splits that are only a part of a task */
-  private static void addTasks(Input input, List<SizedRange> splits, List<Task> tasks,
+  private static void addTasks(Input input, List<SizedRange> planned, List<Task> tasks,
     List<Pair<Input, SizedRange>> packed) {
+    // In the order that hbase:meta has, bounds that look empty may hold rows.
+    List<SizedRange> splits =
+      TableName.isMetaTableName(input.data.name()) && KeyRange.of(input.scan).isEmpty()
+        ? Collections.singletonList(SizedRange.unsized(KeyRange.EMPTY))
+        : planned;
     if (input.limit > 0 && !splits.isEmpty()) {
       tasks.add(taskOf(input, splits));
       return;
