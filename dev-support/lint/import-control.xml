@@ -13,7 +13,7 @@
     <disallow class="org\.apache\.hadoop\.hbase\.client\.(Admin|Connection|RegionLocator|ResultScanner|Table)" regex="true"/>
   </subpackage>
   <subpackage name="settings">
-    <allow class="org\.apache\.hadoop\.hbase\.mapreduce\.(keyspace|GroupingTableMapper|RowKeyProgress|TableInputFormat(Base)?|TableMapReduceUtil|TableSnapshotInputFormatImpl)(\..*)?" regex="true"/>
+    <allow class="org\.apache\.hadoop\.hbase\.mapreduce\.(keyspace|GroupingTableMapper|RowKeyProgress|TableInputFormat(Base)?|TableMapReduceUtil|TableOutputFormat|TableSnapshotInputFormatImpl)(\..*)?" regex="true"/>
     <disallow pkg="org.apache.hadoop.hbase.mapreduce"/>
   </subpackage>
   <subpackage name="estimate">

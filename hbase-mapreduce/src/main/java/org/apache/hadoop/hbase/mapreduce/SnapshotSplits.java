@@ -175,14 +175,20 @@ public final class SnapshotSplits {
     return split.getRegionInfo();
   }
 
-  /** Takes a split of each region, and returns those that the scan touches, with their sizes. */
+  static <R extends RegionInfo> List<R> touchedBy(Scan scan, List<R> regions) {
+    KeyRange rows = KeyRange.of(scan);
+    return regions.stream().filter(region -> !rows.intersect(KeyRange.of(region)).isEmpty())
+      .collect(Collectors.toList());
+  }
+
+  /** Gives the splits of whole regions their sizes. */
   static List<InputSplit> sized(List<InputSplit> all, Scan scan, SnapshotManifest manifest) {
     Map<String, Long> sizes = new HashMap<>();
     for (SnapshotRegionManifest region : manifest.getRegionManifests()) {
       RegionInfo info = ProtobufUtil.toRegionInfo(region.getRegionInfo());
       sizes.put(info.getEncodedName(), sizeOf(region, info, scan));
     }
-    return all.stream().filter(split -> !read(split, scan).range().isEmpty())
+    return all.stream()
       .map(split -> split.withLength(sizes.getOrDefault(regionOf(split).getEncodedName(), 0L)))
       .collect(Collectors.toList());
   }

@@ -22,6 +22,7 @@ import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.hbase.Cell;
 import org.apache.hadoop.hbase.HBaseClassTestRule;
 import org.apache.hadoop.hbase.HConstants;
@@ -63,6 +64,33 @@ public class TestSnapshotPieces {
   private static List<String> shapeOf(List<Result> results) {
     return Lists.transform(results,
       result -> result.size() + (result.mayHaveMoreCellsInRow() ? "+" : ""));
+  }
+
+  /** Counts how often its Scan is written. */
+  public static final class CountingFilter extends FilterBase {
+    private static final AtomicInteger WRITTEN = new AtomicInteger();
+
+    @Override
+    public byte[] toByteArray() {
+      WRITTEN.incrementAndGet();
+      return new byte[0];
+    }
+
+    public static CountingFilter parseFrom(byte[] bytes) {
+      return new CountingFilter();
+    }
+  }
+
+  /** A filter can have megabytes, and a snapshot thousands of regions. */
+  @Test
+  public void testScanIsNotWrittenForRegionsOutsideIt() throws Exception {
+    List<byte[]> rows = Keys.numbered("r%02d", 12);
+    Scan scan = new Scan().withStopRow(rows.get(1)).setFilter(new CountingFilter());
+    ScanJob job =
+      new ScanJob(CLUSTER, Format.SNAPSHOT, CLUSTER.create(rows, rows.subList(1, 12)), scan);
+    CountingFilter.WRITTEN.set(0);
+    assertEquals(1, job.splits().size());
+    assertEquals(1, CountingFilter.WRITTEN.get());
   }
 
   @Test

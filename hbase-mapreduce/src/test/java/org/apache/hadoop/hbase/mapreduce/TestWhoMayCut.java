@@ -29,6 +29,8 @@ import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.client.Scan;
 import org.apache.hadoop.hbase.filter.BinaryComparator;
+import org.apache.hadoop.hbase.filter.FilterWrapper;
+import org.apache.hadoop.hbase.filter.PageFilter;
 import org.apache.hadoop.hbase.filter.RowFilter;
 import org.apache.hadoop.hbase.filter.WhileMatchFilter;
 import org.apache.hadoop.hbase.io.ImmutableBytesWritable;
@@ -36,6 +38,7 @@ import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.regionserver.RegionSplitRestriction;
 import org.apache.hadoop.hbase.testclassification.MapReduceTests;
 import org.apache.hadoop.hbase.testclassification.MediumTests;
+import org.apache.hadoop.hbase.util.Pair;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.InputFormat;
 import org.apache.hadoop.mapreduce.InputSplit;
@@ -182,6 +185,38 @@ public class TestWhoMayCut {
       SharedTasks.share(CLUSTER, job(Format.TABLE, scan)).set(PlanSettings.EQUAL_WORK_KEY, true));
   }
 
+  /** A subclass may return a range for each of some prefixes. */
+  @Test
+  public void testRangesThatOverlapStayAsTheyAre() throws Exception {
+    byte[][] starts = Keys.of("r01", "r012").toArray(new byte[0][]);
+    byte[][] ends = Keys.of("r02", "r013").toArray(new byte[0][]);
+    ScanJob job =
+      autotuned(Format.TABLE).set(PlanSettings.SLOTS_KEY, 1).through(() -> new TableInputFormat() {
+        @Override
+        protected Pair<byte[][], byte[][]> getStartEndKeys() {
+          return Pair.newPair(starts, ends);
+        }
+      });
+    assertEquals(110, job.read().size());
+    assertKeeps(2, "overlap", job);
+  }
+
+  /** A piece that starts late would see the rows that an earlier one has written. */
+  @Test
+  public void testAutotuneLeavesMappersAloneThatWriteTheirOwnTable() throws Exception {
+    ScanJob job = autotuned(Format.TABLE).set(MRJobConfig.NUM_REDUCES, 0)
+      .set(MRJobConfig.OUTPUT_FORMAT_CLASS_ATTR, TableOutputFormat.class.getName());
+    assertCuts(job.set(TableOutputFormat.OUTPUT_TABLE, "other"));
+    assertKeeps(4, "write to", job.set(TableOutputFormat.OUTPUT_TABLE, table));
+    assertCuts(job.set(MRJobConfig.MAP_CLASS_ATTR, Import.Importer.class.getName()));
+  }
+
+  @Test
+  public void testWrappedFilterIsUnknown() throws Exception {
+    Scan scan = new Scan().setFilter(new FilterWrapper(new PageFilter(10)));
+    assertKeeps(4, "FilterWrapper", job(Format.TABLE, scan).set(PlanSettings.AUTOTUNE_KEY, true));
+  }
+
   @Test
   public void testMetaIsNeverCut() throws Exception {
     assertKeeps(1, "hbase:meta",
@@ -233,6 +268,13 @@ public class TestWhoMayCut {
       autotuned(Format.MAPRED_SNAPSHOT).set(MRJobConfig.NUM_MAPS, 1));
     assertCuts(autotuned(Format.MAPRED_TABLE).set(MRJobConfig.NUM_MAPS, 4));
     assertCuts(autotuned(Format.TABLE).set(MRJobConfig.NUM_MAPS, 1));
+  }
+
+  @Test
+  public void testMapredJobWithMoreRegionsThanHadoopAllowsMaps() throws Exception {
+    ScanJob job = autotuned(Format.MAPRED_TABLE).set("mapreduce.job.max.map", 3);
+    job.conf().unset(MRJobConfig.NUM_MAPS);
+    assertKeeps(1, "mapreduce.job.max.map", job);
   }
 
   @Test

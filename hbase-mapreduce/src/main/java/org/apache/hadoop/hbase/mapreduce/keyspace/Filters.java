@@ -43,9 +43,11 @@ public final class Filters {
       || filter instanceof ColumnCountGetFilter;
   }
 
-  /** Of a filter that is not HBase's, nothing is known. */
+  /** Of a filter that is not HBase's, or that hides another, nothing is known. */
   public static boolean isCustom(Filter filter) {
-    return !ClassUtils.getPackageName(filter.getClass()).equals("org.apache.hadoop.hbase.filter");
+    // That class is the server's, which a client need not have.
+    return filter.getClass().getSimpleName().equals("FilterWrapper")
+      || !ClassUtils.getPackageName(filter.getClass()).equals("org.apache.hadoop.hbase.filter");
   }
 
   /** Returns whether the filter, which may be null, or one inside it passes the test. */

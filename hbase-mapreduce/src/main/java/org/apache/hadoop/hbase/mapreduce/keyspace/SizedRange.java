@@ -19,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.apache.hadoop.hbase.client.RegionInfo;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.yetus.audience.InterfaceAudience;
@@ -102,6 +103,14 @@ public final class SizedRange {
       }
     }
     return runs;
+  }
+
+  /** Returns whether any two have a key in common. Regions never do, but a subclass's may. */
+  public static boolean overlap(List<SizedRange> ranges) {
+    List<SizedRange> sorted = new ArrayList<>(ranges);
+    sorted.sort(BY_START);
+    return IntStream.range(1, sorted.size())
+      .anyMatch(i -> !sorted.get(i - 1).range.intersect(sorted.get(i).range).isEmpty());
   }
 
   /** Returns other rows of the same region. */

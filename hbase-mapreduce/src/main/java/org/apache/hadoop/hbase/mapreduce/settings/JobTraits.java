@@ -21,8 +21,10 @@ import org.apache.commons.lang3.ArrayUtils;
 import org.apache.commons.lang3.ClassUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Result;
 import org.apache.hadoop.hbase.mapreduce.GroupingTableMapper;
+import org.apache.hadoop.hbase.mapreduce.TableOutputFormat;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.lib.output.LazyOutputFormat;
 import org.apache.yetus.audience.InterfaceAudience;
@@ -65,6 +67,13 @@ public final class JobTraits {
   private boolean exports() {
     return mappersWrite("SequenceFileOutputFormat")
       && tool("IdentityTableMapper", "IdentityTableMap").isPresent();
+  }
+
+  /** Returns whether the job's mappers may add rows to the table. CopyTable's only repeat keys. */
+  public boolean mappersWriteTo(TableName table) {
+    return mappersWrite("TableOutputFormat") && !tool("Import").isPresent()
+      && conf.get(TableOutputFormat.QUORUM_ADDRESS) == null && table.getNameAsString()
+        .equals(StringUtils.removeStart(conf.get(TableOutputFormat.OUTPUT_TABLE), "default:"));
   }
 
   /** Returns whether the job writes HFiles with no reducer, as CopyTable's bulk load does. */

@@ -46,6 +46,7 @@ import org.apache.hadoop.hbase.mapreduce.TableInputFormatBase;
 import org.apache.hadoop.hbase.mapreduce.estimate.LayeredEstimator;
 import org.apache.hadoop.hbase.mapreduce.estimate.TableData;
 import org.apache.hadoop.hbase.mapreduce.keyspace.Filters;
+import org.apache.hadoop.hbase.mapreduce.keyspace.SizedRange;
 import org.apache.hadoop.hbase.mapreduce.settings.JobTraits;
 import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.regionserver.RegionSplitRestriction;
@@ -105,20 +106,23 @@ public final class CutPolicy {
   }
 
   /** Judges one of the job's scans, and returns the ways that it has asked for and may not have. */
-  Set<Way> judge(Scan scan, int regions, TableData data) throws IOException {
+  Set<Way> judge(Scan scan, List<SizedRange> regions, TableData data) throws IOException {
     Set<Way> left = EnumSet.noneOf(Way.class);
     left.addAll(keys.keySet());
     refuse(left, () -> reason(data.isSnapshot(), "it reads a snapshot"), SHARING);
     refuse(left, () -> stateIn(scan), Way.values());
     refuse(left, () -> reason(TableName.isMetaTableName(data.name()),
       "hbase:meta orders its keys in a way of its own"), Way.values());
+    refuse(left, () -> reason(SizedRange.overlap(regions), "its ranges overlap"), Way.values());
     refuse(left, () -> reason(scan.getLimit() > 0 || (data.isSnapshot() && settings.hasRowLimit()),
       "it has a limit for each split"), AUTOTUNE, SKEW_RULE, SHARING);
     refuse(left,
       () -> filterIn(scan, Filters::isCustom)
         .map(filter -> "its " + filter + " may keep state from one row to the next"),
       AUTOTUNE, SKEW_RULE);
-    refuseForTheJob(left, regions);
+    refuse(left, () -> reason(!data.isSnapshot() && job.mappersWriteTo(data.name()),
+      "its mappers write to the table, so a later task could read what they wrote"), AUTOTUNE);
+    refuseForTheJob(left, regions.size());
     Optional<String> prefixRule = left.contains(AUTOTUNE) ? prefixRuleOf(data) : Optional.empty();
     refuse(left, () -> prefixRule.map(rule -> rule + " keeps the rows of a prefix together"),
       AUTOTUNE);
@@ -156,6 +160,8 @@ public final class CutPolicy {
       PlanSettings.SPLIT_TABLE_KEY + " says how its rows belong together"), AUTOTUNE);
     refuse(left, () -> reason(format.isMapred() && job.asksForFewerMapsThan(regions),
       MRJobConfig.NUM_MAPS + " asks for fewer tasks than it has regions"), AUTOTUNE);
+    refuse(left, () -> reason(format.isMapred() && regions > settings.maxMaps(),
+      "it has more regions than mapreduce.job.max.map allows tasks"), AUTOTUNE);
   }
 
   /** Once all scans have been judged, returns whether the job wants to share work and may. */

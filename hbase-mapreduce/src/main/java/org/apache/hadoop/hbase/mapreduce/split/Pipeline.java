@@ -138,14 +138,14 @@ public final class Pipeline {
     Optional<Integer> limit = StoredScans.limitOf(scan).filter(stored -> scan.getLimit() <= 0);
     if (limit.isPresent()) {
       boolean oneTask = (!data.isSnapshot() && SizedRange.runsOf(regions).size() <= 1)
-        || policy.allowsSeveralRanges(scan);
+        || (!SizedRange.overlap(regions) && policy.allowsSeveralRanges(scan));
       policy.noteLimit(limit.get(), oneTask);
       input.limit = oneTask ? limit.get() : 0;
       if (oneTask || !data.isSnapshot()) {
         return false;
       }
     }
-    Set<CutPolicy.Way> refused = policy.judge(scan, regions.size(), data);
+    Set<CutPolicy.Way> refused = policy.judge(scan, regions, data);
     input.splits = refused.contains(CutPolicy.Way.STOCK) ? regions : pieces;
     input.planned = hasPlanner() && Collections.disjoint(refused, CutPolicy.PLANNERS);
     return !refused.contains(CutPolicy.Way.STOCK);
