@@ -71,9 +71,10 @@ public final class JobTraits {
 
   /** Returns whether the job's mappers may add rows to the table. CopyTable's only repeat keys. */
   public boolean mappersWriteTo(TableName table) {
+    String output = conf.get(TableOutputFormat.OUTPUT_TABLE);
     return mappersWrite("TableOutputFormat") && !tool("Import").isPresent()
-      && conf.get(TableOutputFormat.QUORUM_ADDRESS) == null && table.getNameAsString()
-        .equals(StringUtils.removeStart(conf.get(TableOutputFormat.OUTPUT_TABLE), "default:"));
+      && conf.get(TableOutputFormat.QUORUM_ADDRESS) == null
+      && (table.toString().equals(output) || ("default:" + table).equals(output));
   }
 
   /** Returns whether the job writes HFiles with no reducer, as CopyTable's bulk load does. */
