@@ -143,8 +143,10 @@ final class RandomCase {
 
   /** Returns what a plain client scan gives, or one for each region if the filter keeps state. */
   List<Result> expected() throws IOException {
-    List<KeyRange> ranges = KeyRange.of(scan)
-      .cutAt(stateful && scan.getLimit() <= 0 ? table.boundaries : Collections.emptyList());
+    // Under a limit one scanner reads all of a live table, but only one region of a snapshot.
+    boolean byRegion = stateful && (scan.getLimit() <= 0 || format.isSnapshot());
+    List<KeyRange> ranges =
+      KeyRange.of(scan).cutAt(byRegion ? table.boundaries : Collections.emptyList());
     List<Result> results = new ArrayList<>();
     for (KeyRange range : scan.isReversed() ? Lists.reverse(ranges) : ranges) {
       // The client's own count of rows goes wrong with pieces of rows.
