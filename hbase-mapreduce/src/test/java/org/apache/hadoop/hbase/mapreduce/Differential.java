@@ -29,6 +29,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.hadoop.hbase.client.Result;
+import org.apache.hadoop.hbase.mapreduce.settings.PlanSettings;
 import org.apache.hadoop.hbase.mapreduce.sharing.SharedRanges;
 import org.apache.hadoop.hbase.mapreduce.sharing.VirtualTime;
 import org.apache.hadoop.io.IOUtils;
@@ -41,6 +42,8 @@ final class Differential {
 
   private static final int CASES = Integer.getInteger("differential.cases", 200);
   private static final int CASES_PER_RUN = 500;
+  /** A tiny target size can ask for far more, and each task that shares work needs a thread. */
+  private static final int MOST_TASKS = 5000;
   private final Map<Integer, RandomTable> pool = new HashMap<>();
   private final SharedCluster cluster;
 
@@ -76,6 +79,9 @@ final class Differential {
   private static void compare(RandomCase each, Random random) throws Exception {
     List<Result> expected = each.expected();
     List<ScanJob.Split> splits = each.job.splits();
+    if (splits.size() > MOST_TASKS) {
+      splits = each.job.set(PlanSettings.TARGET_SIZE_KEY, "200k").splits();
+    }
     splits.forEach(split -> assertTrue("length", split.length > 0));
     List<Result> actual;
     if (each.sharing) {
