@@ -114,12 +114,17 @@ public class TestConnectionOwners {
     assertEquals(before, FaultyConnection.countOpen());
   }
 
-  @Test
-  public void testMapredReconnectsToTheTableThatItWasConfiguredFor() throws Exception {
-    ScanJob job = job(Format.MAPRED_TABLE, table);
+  private static org.apache.hadoop.hbase.mapred.TableInputFormat configuredFor(ScanJob job) {
     org.apache.hadoop.hbase.mapred.TableInputFormat format =
       new org.apache.hadoop.hbase.mapred.TableInputFormat();
     format.configure(job.conf());
+    return format;
+  }
+
+  @Test
+  public void testMapredReconnectsToTheTableThatItWasConfiguredFor() throws Exception {
+    ScanJob job = job(Format.MAPRED_TABLE, table);
+    org.apache.hadoop.hbase.mapred.TableInputFormat format = configuredFor(job);
     JobConf other = job(Format.MAPRED_TABLE, CLUSTER.create(Keys.of("a"), Keys.of())).conf();
     RecordReader<ImmutableBytesWritable, Result> reader =
       format.getRecordReader(format.getSplits(other, 1)[0], other, Reporter.NULL);
@@ -132,9 +137,7 @@ public class TestConnectionOwners {
   @Test
   public void testMapredKeepsItsTableIfTheJobConfIsUsedForAnother() throws Exception {
     ScanJob job = job(Format.MAPRED_TABLE, table);
-    org.apache.hadoop.hbase.mapred.TableInputFormat format =
-      new org.apache.hadoop.hbase.mapred.TableInputFormat();
-    format.configure(job.conf());
+    org.apache.hadoop.hbase.mapred.TableInputFormat format = configuredFor(job);
     FileInputFormat.setInputPaths(job.conf(), CLUSTER.create(Keys.of("a"), Keys.of()).toString());
     InputSplit split = format.getSplits(job.conf(), 1)[0];
     format.validateInput(job.conf());

@@ -282,7 +282,7 @@ final class ResumingScanner extends ForwardingScanner {
     }
 
     Result cursor() {
-      return Result.createCursorResult(ClientUtil.createCursor(row));
+      return Result.createCursorResult(ClientUtil.createCursor(row.clone()));
     }
 
     @Override
